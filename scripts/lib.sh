@@ -1,0 +1,80 @@
+# SPDX-License-Identifier: GPL-2.0-only
+# shellcheck shell=bash
+#
+# What every build and test script needs. Sourced, never run.
+
+set -euo pipefail
+
+top=$(realpath "$(dirname "${BASH_SOURCE[0]}")/..")
+cache=$(realpath -m "${KTRAIL_CACHE:-$HOME/.cache/ktrail}")
+PATH=$PATH:/usr/sbin:/sbin
+
+note()
+{
+	echo "${0##*/}: $*" >&2
+}
+
+die()
+{
+	note "$@"
+	exit 2
+}
+
+as_root()
+{
+	if [ "$EUID" = 0 ]; then
+		env "$@"
+	else
+		sudo env "$@"
+	fi
+}
+
+# locked FILE CMD...: run CMD in a subshell, alone among those who name FILE.
+locked()
+{
+	mkdir -p "$(dirname "$1")"
+	(
+		flock 9
+		"${@:2}"
+	) 9>"$1"
+}
+
+# quietly CMD...: show CMD's output only if it fails.
+quietly()
+{
+	local output
+
+	output=$("$@" 2>&1) && return
+	echo "$output" >&2
+	return 1
+}
+
+# The files under the given folders that .gitignore does not call build
+# products. An empty repository stands in for ours, which a tarball lacks.
+source_files()
+{
+	[ -d "$cache/empty.git" ] ||
+		locked "$cache/empty.lock" git init -q --bare "$cache/empty.git"
+	git -C "$top" --git-dir="$cache/empty.git" --work-tree=. \
+		ls-files --others --exclude-standard -- "$@"
+}
+
+install_packages()
+{
+	note "installing $*"
+	# One broken third-party source need not stop us; the install decides.
+	quietly as_root apt-get update || true
+	quietly as_root DEBIAN_FRONTEND=noninteractive apt-get install -y \
+		--no-install-recommends -o DPkg::Lock::Timeout=300 "$@"
+}
+
+# need_packages PACKAGE...: install those that this machine lacks.
+need_packages()
+{
+	local missing
+
+	mapfile -t missing < <(comm -23 <(printf '%s\n' "$@" | sort -u) \
+		<(dpkg-query -Wf '${db:Status-Status} ${Package}\n' "$@" 2>/dev/null |
+			sed -n 's/^installed //p' | sort -u))
+	[ "${#missing[@]}" = 0 ] || locked "$cache/dpkg.lock" install_packages "${missing[@]}"
+}
