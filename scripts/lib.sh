@@ -1,11 +1,12 @@
 # SPDX-License-Identifier: GPL-2.0-only
-# shellcheck shell=bash
+# shellcheck shell=bash disable=SC2034 # the variables are for those who source this
 #
 # What every build and test script needs. Sourced, never run.
 
 set -euo pipefail
 
 top=$(realpath "$(dirname "${BASH_SOURCE[0]}")/..")
+build=${KTRAIL_OUT:-$top/build}
 cache=$(realpath -m "${KTRAIL_CACHE:-$HOME/.cache/ktrail}")
 PATH=$PATH:/usr/sbin:/sbin
 

@@ -1,0 +1,80 @@
+# SPDX-License-Identifier: GPL-2.0-only
+#
+# The entry points; "make help" lists them. Kbuild describes the modules.
+
+KDIR	?= /lib/modules/$(shell uname -r)/build
+PREFIX	?= /usr/local
+export DESTDIR PREFIX SUITES JOBS
+
+STOCK_KERNELS	:= 6.1 6.12 6.12-rt 7.3 arm64
+PEERS		:= bpftrace linux-perf stress-ng trace-cmd
+GUEST		:= selftests/guest
+
+MAKEFLAGS += --no-print-directory
+
+all: modules tools ## build the modules for KDIR, and the command
+
+modules:
+	@test -d $(KDIR) || { echo "$(KDIR): no kernel headers; install them or set KDIR" >&2; false; }
+	$(MAKE) -C $(KDIR) M=$(CURDIR) modules
+
+tools:
+	$(MAKE) -C tools
+
+install: tools ## install the command, and the modules through DKMS
+	$(MAKE) -C tools install
+	packaging/install
+
+uninstall: ## undo install
+	packaging/install --undo
+	$(MAKE) -C tools uninstall
+
+deb: ## build the Debian packages in build/deb
+	@packaging/build-debs
+
+demo: ## trace a workload in a guest
+	@$(GUEST)/run -k $(or $(KERNEL),6.12) -- selftests/demo.sh
+
+test: test-unit ## run the unit tests, then the suites on KERNEL (default: 6.1 and 6.12)
+	@scripts/need-packages trace-cmd
+	@$(GUEST)/test selftests/ktrail $(or $(KERNEL),6.1 6.12)
+
+test-unit:
+	@$(GUEST)/provision
+	@$(if $(SUITES),,$(MAKE) -C selftests unit)
+
+test-peers: ## compare with other tracers, on KERNEL (default: 6.12)
+	@scripts/need-packages $(PEERS)
+	@$(GUEST)/test selftests/peers $(or $(KERNEL),6.12)
+
+test-install: ## install, use and remove ktrail in a clean Debian guest
+	@selftests/install/run
+
+test-all: ## run the suites on every kernel, then test-install
+	@$(MAKE) test KERNEL="debug $(STOCK_KERNELS)"
+	@$(MAKE) test-install
+
+build-all: ## build for every stock kernel, with warnings as errors
+	@set -e; for kernel in $(STOCK_KERNELS); do KCFLAGS=-Werror $(GUEST)/build $$kernel; done
+
+bench: ## count instructions on KERNEL (default: 6.12), then time the ring on this CPU
+	@$(GUEST)/bench $(or $(KERNEL),6.12)
+	@$(MAKE) -C selftests bench-host
+
+lint: ## run every static check, or those named in CHECKS
+	@scripts/lint $(CHECKS)
+
+format: ## lay out the C sources
+	@scripts/lint reformat
+
+clean: ## remove what was built, but not the cached kernels
+	rm -rf build
+	$(MAKE) -C tools clean
+	$(MAKE) -C selftests clean
+	if test -d $(KDIR); then $(MAKE) -C $(KDIR) M=$(CURDIR) clean; fi
+
+help:
+	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  %-14s%s\n", $$1, $$2 }' Makefile
+
+.PHONY: all modules tools install uninstall deb demo test test-unit test-peers test-install \
+	test-all build-all bench lint format clean help
