@@ -79,3 +79,39 @@ need_packages()
 			sed -n 's/^installed //p' | sort -u))
 	[ "${#missing[@]}" = 0 ] || locked "$cache/dpkg.lock" install_packages "${missing[@]}"
 }
+
+project_version()
+{
+	sed -n 's/^PACKAGE_VERSION="\(.*\)"$/\1/p' "$top/dkms.conf"
+}
+
+passed=0
+failed=0
+
+# tally NAME CMD...: run one step of many. A step whose last line is a tally of
+# its own adds that; any other counts as one test.
+tally()
+{
+	local log status=0 start=$SECONDS counts='^([0-9]+) passed, ([0-9]+) failed'
+	local good=1 bad=0
+
+	log=$(mktemp)
+	"${@:2}" 2>&1 | tee "$log" || status=$?
+	if [[ $(grep -v '^make.*\*\*\*' "$log" | tail -n 1) =~ $counts ]]; then
+		good=${BASH_REMATCH[1]} bad=${BASH_REMATCH[2]}
+	elif [ "$status" != 0 ]; then
+		good=0
+	fi
+	rm "$log"
+	[[ $status = 0 || $bad != 0 ]] || bad=1
+
+	passed=$((passed + good))
+	failed=$((failed + bad))
+	echo "$([ "$bad" = 0 ] && echo 'ok  ' || echo FAIL) $1, $((SECONDS - start)) s"
+}
+
+print_tally()
+{
+	echo "$passed passed, $failed failed"
+	[ "$failed" = 0 ]
+}
