@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # shellcheck shell=bash
 #
-# Finding suites, and reading the header lines that say how to run them:
+# Finding suites and running them. A suite's header lines say how:
 #
 #   # kernels: debug 6.12   only on these kernels
 #   # guest: --icount       in a guest of its own, with these options of run
@@ -37,4 +37,28 @@ time_limit()
 	arm64 | debug) echo $((${seconds:-300} * 3)) ;;
 	*) echo "${seconds:-300}" ;;
 	esac
+}
+
+# judge_guest KERNEL LOG RUN-ARGUMENT...: boot a guest that calls run-suites and
+# report on it. Leaves its output in LOG and its counts in LOG.tally.
+judge_guest()
+{
+	local status=0
+
+	{
+		selftests/guest/run -k "$1" "${@:3}" 2>&1 || status=$?
+		printf '\n@guest %d\n' "$status"
+	} | tee "$2" | gawk -v kernel="$1" -v tally="$2.tally" -f selftests/guest/tap.awk
+}
+
+# add_up LOG...: print the total. A guest that left no counts has failed.
+add_up()
+{
+	cat "${@/%/.tally}" | awk -v guests=$# '
+		{ passed += $1; failed += $2; skipped += $3 }
+		END {
+			failed += guests - NR
+			printf "%d passed, %d failed, %d skipped\n", passed, failed, skipped
+			exit failed != 0
+		}'
 }

@@ -1,0 +1,126 @@
+# SPDX-License-Identifier: GPL-2.0-only
+# shellcheck shell=bash
+#
+# The life of an installation, in a guest that selftests/install/run has booted.
+# A suite defines install_ktrail and remove_ktrail, sets $prefix and $unit_dir,
+# and calls prove_installation.
+# shellcheck disable=SC2154
+
+checkout=$PWD
+running=$(uname -r)
+number=0
+status=0
+
+export DEBIAN_FRONTEND=noninteractive PATH=/usr/lib/ccache:$PATH
+export CCACHE_DIR=$SHARE/ccache CCACHE_TEMPDIR=/tmp/ccache CCACHE_COMPILERCHECK=none
+export CCACHE_NOSTATS=1 CCACHE_SLOPPINESS=include_file_ctime,include_file_mtime CCACHE_DEPEND=1
+
+# check DESCRIPTION FUNCTION: every command in FUNCTION must succeed.
+check()
+{
+	local start=$SECONDS result=ok
+
+	(
+		set -ex
+		"$2"
+	) >/tmp/output 2>&1
+	# shellcheck disable=SC2181 # testing the subshell directly would turn off its -e
+	if [ $? != 0 ]; then
+		cat /tmp/output /var/lib/dkms/ktrail/*/build/make.log 2>/dev/null | sed 's/^/# /'
+		result="not ok" status=1
+	fi
+	echo "$result $((++number)) $1 # $((SECONDS - start)) s"
+}
+
+# Give the root the kernel that it was booted with, as its packages would have.
+adopt_running_kernel()
+{
+	local kernel=${KTRAIL_CONFIG%/*}
+
+	mkdir "/lib/modules/$running"
+	cp "$kernel"/modules/modules.* "/lib/modules/$running"
+	mkdir "/lib/modules/$running/kernel"
+	ln -s "$kernel/headers" "/lib/modules/$running/build"
+	cp "$KTRAIL_CONFIG" "/boot/config-$running"
+}
+
+files_are_in_place()
+{
+	test "$(command -v ktrail)" = "$prefix/bin/ktrail"
+	ls "$prefix"/share/man/man*/ktrail.* "$prefix/share/bash-completion/completions/ktrail"
+	test -f "$unit_dir/sys-kernel-ktrail.mount"
+}
+
+modules_load()
+{
+	modprobe ktrail_function
+	test -d /sys/module/ktrail
+	modprobe -r ktrail_function
+	modprobe -r ktrail
+}
+
+unload()
+{
+	umount /sys/kernel/ktrail
+	awk '/^ktrail_/ { print $1 }' /proc/modules | xargs -r rmmod
+	rmmod ktrail
+}
+
+command_traces()
+{
+	ktrail function -l vfs_read -- head -n 1 /etc/passwd >/tmp/trace
+	grep 'vfs_read <-ksys_read' /tmp/trace
+	unload
+}
+
+# With the sample's own Makefile, away from the rest of the sources.
+plugin_builds()
+{
+	local samples=("$checkout"/samples/*/)
+
+	cp -R "${samples[0]}" /tmp/plugin
+	make -C /tmp/plugin KTRAIL_DIR="/var/lib/dkms/ktrail/kernel-$running-$(uname -m)/plugin"
+	modprobe ktrail
+	mount -t ktrailfs ktrailfs /sys/kernel/ktrail
+	cp /sys/kernel/ktrail/available_tracers /tmp/tracers
+	insmod /tmp/plugin/*.ko
+	test "$(wc -w </sys/kernel/ktrail/available_tracers)" -gt "$(wc -w </tmp/tracers)"
+	rmmod /tmp/plugin/*.ko
+	unload
+}
+
+second_kernel_gets_modules()
+{
+	local modules second
+
+	dpkg -i "$SHARE"/linux-*.deb
+	modules=(/lib/modules/*-cloud-*)
+	second=${modules[0]##*/}
+	dkms status -k "$second" | grep 'ktrail.*installed'
+	modinfo -k "$second" -F vermagic ktrail_function | grep -F "$second"
+}
+
+nothing_is_left()
+{
+	remove_ktrail
+	test -z "$(dkms status)"
+	test -z "$(find /boot /etc /usr /var -iname '*ktrail*' | tee /dev/stderr)"
+	test -z "$(grep -l ktrail /lib/modules/*/modules.{alias,dep} | tee /dev/stderr)"
+}
+
+prove_installation()
+{
+	cd /tmp || exit
+	adopt_running_kernel
+
+	echo 1..7
+	check "installs" install_ktrail
+	[ "$status" = 0 ] || exit 1
+	check "the command, manual, completion and mount unit are in place" files_are_in_place
+	check "modprobe loads the modules" modules_load
+	check "the command traces" command_traces
+	check "a plugin builds against the installation and registers" plugin_builds
+	check "DKMS builds for a second kernel when it is added" second_kernel_gets_modules
+	check "removal leaves nothing" nothing_is_left
+	exit "$status"
+}

@@ -1,0 +1,21 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0-only
+#
+# Install from the packages of "make deb".
+
+prefix=/usr
+unit_dir=/lib/systemd/system
+
+install_ktrail()
+{
+	dpkg -i "$SHARE"/ktrail*.deb
+}
+
+remove_ktrail()
+{
+	dpkg --purge ktrail ktrail-dkms
+}
+
+# shellcheck source=selftests/install/lib.sh
+. "$(dirname "$0")/lib.sh"
+prove_installation
