@@ -1,0 +1,88 @@
+# SPDX-License-Identifier: GPL-2.0-only
+#
+#   make unit         run the unit and property tests on this machine, under sanitizers
+#   make run_tests    run the suites in the running kernel: for a test machine only
+#   make fuzz         run each fuzzer for FUZZ_SECONDS, under libFuzzer
+#   make bench-host   run the benchmarks that time this machine's CPU
+#
+# Each C file of helpers/, unit/, fuzz/ and bench/ is a program. One that needs
+# more than itself and libc says so in a fragment beside it, NAME.mk.
+
+top	:= $(abspath ..)
+O	?= $(top)/build/selftests
+KDIR	?= /lib/modules/$(shell uname -r)/build
+FUZZ_SECONDS ?= 60
+
+CFLAGS	?= -O2 -g
+FLAGS	= -std=gnu11 -D_GNU_SOURCE -Wall -Wextra -Werror -Wno-unused-parameter -pthread \
+	-I$(top)/selftests/unit
+SANITIZE = -fsanitize=address,undefined -fno-sanitize-recover=all
+
+# For kernel sources: unit/shim/ stands in for the kernel, and its headers are empty files.
+KERNEL_FLAGS = -include $(top)/selftests/unit/shim/kernel.h -I$(top)/selftests/unit/shim \
+	-I$(O)/shim -I$(top)/include -I$(top)/kernel -fno-strict-aliasing -Wno-pointer-sign
+RING	:= $(wildcard $(top)/kernel/ring/*.c)
+
+programs = $(patsubst $(1)/%.c,$(O)/$(2)%,$(wildcard $(1)/*.c))
+helpers	:= $(call programs,helpers,)
+units	:= $(call programs,unit,unit/)
+fuzzers	:= $(call programs,fuzz,fuzz/)
+benches	:= $(call programs,bench,bench/)
+headers	:= $(wildcard helpers/*.h unit/*.h unit/shim/*.h unit/shim/*/*.h $(top)/include/ktrail/*.h \
+	$(top)/kernel/*/*.h $(top)/kernel/*/*/*.h $(top)/tools/*.h $(top)/tools/*/*.h)
+
+all: helpers modules
+
+helpers: $(helpers)
+
+-include $(wildcard */*.mk)
+
+compile = mkdir -p $(@D) && $(CC) $(CFLAGS) $(FLAGS) $(1) -o $@ $(filter %.c,$^) $(LDLIBS)
+
+$(O)/%: helpers/%.c $(wildcard helpers/*.h)
+	@$(call compile)
+
+$(O)/unit/%: unit/%.c $(headers) | $(O)/shim
+	@$(call compile,$(SANITIZE))
+
+# Without libFuzzer, a fuzzer is a property test on seeded input.
+$(O)/fuzz/%: fuzz/%.c unit/shim/seeded_fuzzer.c $(headers) | $(O)/shim
+	@$(call compile,$(SANITIZE))
+
+$(O)/bench/%: bench/%.c $(headers) | $(O)/shim
+	@$(call compile)
+
+$(O)/shim: $(shell grep -rl 'include <' $(top)/kernel $(top)/include)
+	@mkdir -p $@/linux/sched $@/asm
+	@cd $@ && grep -rhoP '^#include <\K(linux|asm)/(sched/)?\w+\.h' $(top)/kernel $(top)/include | \
+		grep -vxE 'linux/(errno|limits|stddef|types)\.h' | xargs touch .
+
+unit: $(units) $(fuzzers)
+	@./run $^
+
+fuzz:
+	@$(top)/scripts/need-packages clang libclang-rt-dev
+	@$(MAKE) O=$(O)/libfuzzer CC=clang CFLAGS='-O2 -g -w -fsanitize=fuzzer -DLIBFUZZER' run-fuzzers
+
+run-fuzzers: $(fuzzers)
+	@set -e; cd $(O); for fuzzer in $^; do $$fuzzer -max_total_time=$(FUZZ_SECONDS) -verbosity=0; done
+
+bench-host: $(benches)
+	@set -e; for bench in $^; do $$bench; done
+
+modules:
+	$(MAKE) -C $(top) KDIR=$(KDIR) all
+	set -e; for dir in modules $(top)/samples/*; do \
+		$(MAKE) -C $(KDIR) M=$$(realpath $$dir) KTRAIL_DIR=$(top) \
+			KBUILD_EXTRA_SYMBOLS=$(top)/Module.symvers modules; \
+	done
+
+# Suites that name their guest or their kernels are for the throw-away guests only.
+run_tests: all
+	@PATH=$(O):$(top)/tools:$$PATH ./run \
+		$$(find ktrail -name '*.sh' -executable | sort | xargs grep -LE '^# (guest|kernels):')
+
+clean:
+	rm -rf $(O)
+
+.PHONY: all helpers unit fuzz run-fuzzers bench-host modules run_tests clean
