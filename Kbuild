@@ -1,0 +1,23 @@
+# SPDX-License-Identifier: GPL-2.0-only
+
+obj-m += ktrail.o
+ktrail-y += $(addprefix kernel/ring/, writer.o pages.o reader.o decode.o)
+ktrail-y += $(addprefix kernel/core/, module.o instance.o buffer.o area.o write.o wait.o reader.o \
+	clock.o options.o plugin.o tracer.o pids.o tasks.o probe.o errors.o borrow.o)
+ktrail-y += $(addprefix kernel/functions/, table.o match.o set.o modules.o hook.o)
+ktrail-y += $(addprefix kernel/text/, put.o symbols.o columns.o payload.o header.o text.o)
+ktrail-y += $(addprefix kernel/fs/, super.o inode.o file.o split.o words.o tree.o about.o buffer_files.o \
+	tracer_files.o filter_files.o pid_files.o knob_files.o trace_file.o marker.o)
+ktrail-y += $(addprefix kernel/stack/, table.o capture.o $(if $(CONFIG_UNWINDER_ORC),orc.o,generic.o))
+
+obj-m += ktrail_function.o
+ktrail_function-y += $(addprefix kernel/tracers/function/, module.o function.o)
+
+ccflags-y += -I$(src)/include -I$(src)/kernel -I$(obj)/kernel
+
+# The tracer must not trace itself.
+ccflags-remove-y += $(CC_FLAGS_FTRACE)
+
+include $(src)/kernel/compat/Kbuild.probes
+
+$(addprefix $(obj)/, $(foreach module, $(obj-m:.o=), $($(notdir $(module))-y))): $(probed)

@@ -1,0 +1,130 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/*
+ * The plugin API. Documentation/plugins.md is its guide.
+ *
+ * The core owns the files, the buffers and the locking. Unless a comment says
+ * otherwise, it calls a plugin under one mutex, in a context that may sleep,
+ * and the functions declared here are for use from those calls. <ktrail/write.h>
+ * has what a hook may do, and <ktrail/text.h> what a printer may.
+ */
+#ifndef _KTRAIL_TRACER_H
+#define _KTRAIL_TRACER_H
+
+#include <linux/device/driver.h>
+#include <linux/module.h>
+#include <linux/seq_file.h>
+#include <ktrail/text.h>
+#include <ktrail/write.h>
+
+enum kt_change {
+	KT_CHANGE_OPTIONS,
+	KT_CHANGE_FUNCTIONS, /* a set of functions, or the modules that it spans */
+	KT_CHANGE_KNOBS,
+};
+
+/**
+ * struct kt_tracer - what a write to current_tracer selects
+ * @name: its name there
+ * @unavailable: optional: why it cannot work on this kernel, or NULL if it can
+ * @remark: optional: what the features file says of how it works here
+ * @start: attach hooks. A failure leaves nothing attached.
+ * @stop: detach them. The core then waits for those still running.
+ * @update: optional: settings changed while it runs. On failure, the core puts
+ *	the old ones back, and the tracer must be as it was.
+ * @print_header: optional: the lines of the trace file's header after the first two
+ * @print_line: optional: lay out the line of every record, whatever its type
+ * @reader_size: bytes of &kt_printer.cpu_state that @print_line needs
+ *
+ * The printing callbacks run outside the mutex.
+ */
+struct kt_tracer {
+	const char *name;
+	const char *(*unavailable)(void);
+	const char *remark;
+	int (*start)(struct kt_instance *inst, void *state);
+	void (*stop)(struct kt_instance *inst, void *state);
+	int (*update)(struct kt_instance *inst, void *state, enum kt_change change);
+	void (*print_header)(struct kt_printer *p, void *state);
+	void (*print_line)(struct kt_printer *p, const struct kt_record *record);
+	size_t reader_size;
+};
+
+/**
+ * struct kt_record_type - a kind of record that a plugin writes
+ * @name: what its lines are labelled with; NULL for no label
+ * @print: the rest of its line, with the newline
+ * @id: the type to give kt_reserve(); set by kt_plugin_register()
+ */
+struct kt_record_type {
+	const char *name;
+	void (*print)(struct kt_printer *p, const struct kt_record *record);
+	u16 id;
+};
+
+/**
+ * struct kt_knob - a file in the plugin's folder of each instance
+ * @name: the file's name
+ * @help: its line in README
+ * @offset: for a number: where its u64 lies in the state
+ * @min: its smallest value
+ * @max: its largest value
+ * @initial: its value in a new instance
+ * @show: for any other file: print it
+ * @store: if that file is writable: take @text, which has no surrounding
+ *	space, or refuse it and change nothing
+ */
+struct kt_knob {
+	const char *name;
+	const char *help;
+	size_t offset;
+	u64 min;
+	u64 max;
+	u64 initial;
+	int (*show)(struct kt_instance *inst, void *state, struct seq_file *m);
+	int (*store)(struct kt_instance *inst, void *state, char *text);
+};
+
+/**
+ * struct kt_plugin - what a module adds to ktrail
+ * @name: the name of the folder that holds its knobs
+ * @owner: THIS_MODULE. It is pinned while one of its tracers is selected, one
+ *	of its knobs is open, or its records may be in a buffer.
+ * @tracers: ends with an empty entry
+ * @types: optional; ends with an empty entry
+ * @knobs: optional; ends with an empty entry
+ * @state_size: each instance has this many zeroed bytes for the plugin
+ * @release: optional: free what the state holds. No tracer of the plugin runs.
+ */
+struct kt_plugin {
+	const char *name;
+	struct module *owner;
+	const struct kt_tracer *tracers;
+	struct kt_record_type *types;
+	const struct kt_knob *knobs;
+	size_t state_size;
+	void (*release)(struct kt_instance *inst, void *state);
+};
+
+/* For a module's init and exit functions: they take the mutex themselves. */
+int kt_plugin_register(struct kt_plugin *plugin);
+void kt_plugin_unregister(struct kt_plugin *plugin);
+
+#define module_ktrail_plugin(plugin) module_driver(plugin, kt_plugin_register, kt_plugin_unregister)
+
+/* Have the module loaded when this tracer is selected, or this folder is looked up. */
+#define MODULE_ALIAS_KTRAIL_TRACER(name) MODULE_ALIAS("ktrail-tracer-" name)
+
+/* Where the instance's hooks write. It lasts as long as the instance. */
+struct kt_sink *kt_instance_sink(struct kt_instance *inst);
+
+/* Give error_log the reason for a failure. Returns @error. */
+__printf(3, 4) int kt_refuse(struct kt_instance *inst, int error, const char *format, ...);
+
+/* Wait for every hook that is running, on a tracepoint or with preemption off. */
+void kt_synchronize(void);
+
+/* Allocate the spare buffer for kt_snapshot(), and keep it until the put. */
+int kt_snapshot_get(struct kt_instance *inst);
+void kt_snapshot_put(struct kt_instance *inst);
+
+#endif /* _KTRAIL_TRACER_H */

@@ -1,0 +1,121 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * Reading the kernel's own lists.
+ *
+ * No exported function enumerates traceable functions or trace events, but
+ * tracefs prints both. We read it through a private mount, so it need not be
+ * mounted anywhere. kernel_read() refuses these files, which have no
+ * read_iter; they are seq_files, and seq_read_iter() takes a kernel buffer.
+ */
+#include <linux/cred.h>
+#include <linux/file.h>
+#include <linux/fs.h>
+#include <linux/fs_context.h>
+#include <linux/mount.h>
+#include <linux/sched/task.h>
+#include <linux/slab.h>
+#include <linux/uio.h>
+
+#include "core/core.h"
+
+static void share_superblock(struct super_block *sb, void *data)
+{
+	struct fs_context *fc = data;
+
+	if (!fc->root && atomic_inc_not_zero(&sb->s_active))
+		fc->root = dget(sb->s_root);
+}
+
+static struct vfsmount *mount_privately(const char *fs_name)
+{
+	struct file_system_type *type = get_fs_type(fs_name);
+	struct vfsmount *mount;
+	struct fs_context *fc;
+
+	if (!type)
+		return ERR_PTR(-ENODEV);
+	fc = fs_context_for_mount(type, 0);
+	module_put(type->owner);
+	if (IS_ERR(fc))
+		return ERR_CAST(fc);
+
+	/* Mounting tracefs anew would reset the options that the administrator gave it. */
+	if (!strcmp(fs_name, "tracefs"))
+		iterate_supers_type(fc->fs_type, share_superblock, fc);
+	mount = fc->root ? vfs_create_mount(fc) : fc_mount(fc);
+	put_fs_context(fc);
+	return mount;
+}
+
+static struct file *open_privately(const char *fs_name, const char *path)
+{
+	struct vfsmount *mount = mount_privately(fs_name);
+	struct file *file;
+
+	if (IS_ERR(mount))
+		return ERR_CAST(mount);
+	file = file_open_root_mnt(mount, path, O_RDONLY, 0);
+	mntput(mount);
+	return file;
+}
+
+static char *read_whole(struct file *file)
+{
+	size_t size = 0, used = 0;
+	char *text = NULL;
+	struct kiocb kiocb;
+	ssize_t got;
+
+	init_sync_kiocb(&kiocb, file);
+	do {
+		struct iov_iter iter;
+		struct kvec kvec;
+
+		if (used + 1 >= size) {
+			char *old = text;
+
+			size = size ? 4 * size : PAGE_SIZE;
+			text = kvmalloc(size, GFP_KERNEL);
+			if (text && old)
+				memcpy(text, old, used);
+			kvfree(old);
+			if (!text)
+				return ERR_PTR(-ENOMEM);
+		}
+
+		kvec = (struct kvec){ text + used, size - used - 1 };
+		iov_iter_kvec(&iter, READ, &kvec, 1, kvec.iov_len);
+		got = seq_read_iter(&kiocb, &iter);
+		if (got < 0) {
+			kvfree(text);
+			return ERR_PTR(got);
+		}
+		used += got;
+		cond_resched();
+	} while (got);
+
+	text[used] = '\0';
+	return text;
+}
+
+/* The text of a seq_file, for kvfree(). It is read as the kernel: ktrailfs has checked the user. */
+char *kt_read_kernel_file(const char *fs_name, const char *path)
+{
+	struct cred *kernel = prepare_kernel_cred(&init_task);
+	const struct cred *user;
+	struct file *file;
+	char *text;
+
+	if (!kernel)
+		return ERR_PTR(-ENOMEM);
+	user = override_creds(kernel);
+	file = open_privately(fs_name, path);
+	revert_creds(user);
+	put_cred(kernel);
+	if (IS_ERR(file))
+		return ERR_CAST(file);
+
+	text = read_whole(file);
+	fput(file);
+	return text;
+}

@@ -1,0 +1,105 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * The registry of instances, and an instance's life.
+ */
+#include <linux/cpu.h>
+#include <linux/slab.h>
+
+#include "core/core.h"
+
+DEFINE_MUTEX(kt_mutex);
+
+/* Changed under kt_mutex and the hotplug lock, so either keeps it still. The root has id 0. */
+DEFINE_XARRAY_ALLOC(kt_instances);
+struct kt_instance *kt_root;
+
+struct kt_sink *kt_instance_sink(struct kt_instance *inst)
+{
+	return &inst->sink;
+}
+EXPORT_SYMBOL_GPL(kt_instance_sink);
+
+static void release_instance(struct kref *ref)
+{
+	struct kt_instance *inst = container_of(ref, struct kt_instance, ref);
+
+	kfree(inst->name);
+	kfree(inst);
+}
+
+void kt_instance_put(struct kt_instance *inst)
+{
+	kref_put(&inst->ref, release_instance);
+}
+
+static int register_instance(struct kt_instance *inst)
+{
+	int err;
+
+	cpus_read_lock();
+	err = xa_alloc(&kt_instances, &inst->id, inst, XA_LIMIT(0, KT_MAX_INSTANCES), GFP_KERNEL);
+	cpus_read_unlock();
+	if (err == -EBUSY)
+		return kt_refuse(kt_root, -ENOSPC, "there are already %d instances",
+				 KT_MAX_INSTANCES);
+	return err;
+}
+
+/* The registry holds the new instance's one reference. */
+struct kt_instance *kt_instance_create(const char *name)
+{
+	struct kt_instance *inst = kzalloc(sizeof(*inst), GFP_KERNEL);
+	int err;
+
+	lockdep_assert_held(&kt_mutex);
+	if (!inst)
+		return ERR_PTR(-ENOMEM);
+
+	kref_init(&inst->ref);
+	inst->sink.instance = inst;
+	inst->sink.options = kt_initial_options();
+	inst->tracer = kt_nop_plugin.tracers;
+	inst->clock = kt_clocks;
+	inst->on = true;
+	INIT_LIST_HEAD(&inst->errors);
+	kt_wait_init(inst);
+
+	inst->name = kstrdup(name, GFP_KERNEL);
+	err = name && !inst->name ? -ENOMEM : kt_buffers_create(inst);
+	if (!err)
+		err = register_instance(inst);
+	if (err) {
+		kt_buffers_destroy(inst);
+		kt_instance_put(inst);
+		return ERR_PTR(err);
+	}
+	return inst;
+}
+
+/* Take everything from an instance that has no open file, and drop the registry's reference. */
+void kt_instance_remove(struct kt_instance *inst)
+{
+	int i;
+
+	lockdep_assert_held(&kt_mutex);
+	WRITE_ONCE(inst->removed, true);
+
+	kt_tracer_stop(inst);
+	for (i = 0; i < KT_MAX_PLUGINS; i++)
+		kt_plugin_release_state(inst, i);
+	for (i = 0; i < KT_NR_PID_LISTS; i++)
+		kt_pids_set(inst, i, NULL);
+	kt_options_set(inst, 0);
+	for (i = 0; i < KT_NR_SETS; i++)
+		kt_set_destroy(&inst->sets[i]);
+
+	cpus_read_lock();
+	xa_erase(&kt_instances, inst->id);
+	cpus_read_unlock();
+
+	kt_wait_destroy(inst);
+	kt_buffers_destroy(inst);
+	kt_update_pins(inst);
+	kt_errors_clear(inst);
+	kt_instance_put(inst);
+}
