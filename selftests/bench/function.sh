@@ -1,0 +1,97 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0-only
+#
+# The function tracer, its buffer and its text, beside the kernel's.
+
+# shellcheck source=selftests/bench/lib.sh
+. "$(dirname "$0")/lib.sh"
+
+declare -A rounds=([syscalls]=5000 [files]=1000 [pipes]=1500 [faults]=500 [packets]=1000 [forks]=30)
+declare -A base cost events figure
+kinds=(syscalls files pipes faults packets forks)
+target=4
+[ "$(uname -m)" = x86_64 ] || target=2
+
+# quiet_cost DIR: instructions added for each call of the syscall workload that is not recorded
+quiet_cost()
+{
+	local total
+
+	total=$(best ktrail-workload syscalls "${rounds[syscalls]}")
+	awk "BEGIN { printf \"%.1f\", ($total - ${base[syscalls]}) / ${events[$1 syscalls]} }"
+}
+
+measure()
+{
+	local dir=$1 kind
+
+	echo 1408 >"$dir/buffer_size_kb"
+	echo function >"$dir/current_tracer"
+	for kind in "${kinds[@]}"; do
+		read -r "cost[$dir $kind]" "events[$dir $kind]" \
+			< <(added_cost "$dir" "${base[$kind]}" "$kind" "${rounds[$kind]}")
+	done
+	traced_run "$dir" pipes 5000 >/dev/null
+	figure[$dir history]=$(awk '/^entries:/ { print $2 }' "$dir/per_cpu/cpu0/stats")
+	figure[$dir off]=$(quiet_cost "$dir")
+
+	echo 1 >"$dir/set_ftrace_pid"
+	echo 1 >"$dir/tracing_on"
+	figure[$dir rejected]=$(quiet_cost "$dir")
+	echo >"$dir/set_ftrace_pid"
+
+	echo vfs_write >"$dir/set_ftrace_filter"
+	read -r "figure[$dir one]" _ < <(added_cost "$dir" "${base[syscalls]}" syscalls "${rounds[syscalls]}")
+	echo nop >"$dir/current_tracer"
+	echo >"$dir/set_ftrace_filter"
+}
+
+# With its hooks in place, the kernel's tracer would be charged for tracing its own reader.
+measure_text()
+{
+	local dir=$1 file lines
+
+	for file in trace trace_pipe; do
+		echo function >"$dir/current_tracer"
+		traced_run "$dir" files 60 >/dev/null
+		ktrail-workload packets 60 "$dir/tracing_on" >/dev/null
+		echo acct_process >"$dir/set_ftrace_filter"
+		lines=$(awk '/^entries:/ { print $2 }' "$dir/per_cpu/cpu0/stats")
+		figure[$dir $file]=$(($(ktrail-workload drain 0 <"$dir/$file") / lines))
+		echo >"$dir/set_ftrace_filter"
+	done
+	echo nop >"$dir/current_tracer"
+	echo 1 >"$dir/tracing_on"
+	figure[$dir marker]=$(($(best ktrail-workload marks 5000 2>"$dir/trace_marker") / 5000))
+}
+
+# compare WHAT FIGURE TARGET [more]
+compare()
+{
+	row "$1" "${figure[$tracefs $2]}" "${figure[$ktrail $2]}" "${@:3}"
+}
+
+for kind in "${kinds[@]}"; do
+	base[$kind]=$(best ktrail-workload "$kind" "${rounds[$kind]}")
+done
+for dir in "$tracefs" "$ktrail"; do
+	measure "$dir"
+	measure_text "$dir"
+done
+
+heading "instructions for each call"
+for kind in "${kinds[@]}"; do
+	same_count "$kind" "${events[$tracefs $kind]}" "${events[$ktrail $kind]}"
+	row "all functions: $kind" "${cost[$tracefs $kind]}" "${cost[$ktrail $kind]}" "$target"
+done
+compare "one filtered function" one 1
+compare "a PID filter that rejects" rejected 1
+compare "tracing_on is 0" off 1
+
+heading "instructions for each line"
+compare "reading trace" trace 5
+compare "reading trace_pipe" trace_pipe 5
+compare "writing trace_marker, with the system call" marker ""
+
+heading "events kept"
+compare "in 1408 KB" history 2 more
