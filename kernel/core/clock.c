@@ -6,7 +6,7 @@
  * from anchors that tie it to sched_clock(). The others are read by a call.
  */
 #include <linux/atomic.h>
-#include <linux/timekeeping.h>
+#include <linux/ktime.h>
 #include <linux/trace_clock.h>
 #ifdef CONFIG_ARM64
 #include <asm/arch_timer.h>
