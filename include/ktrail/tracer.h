@@ -19,7 +19,7 @@
 enum kt_change {
 	KT_CHANGE_OPTIONS,
 	KT_CHANGE_FUNCTIONS, /* a set of functions, or the modules that it spans */
-	KT_CHANGE_KNOBS,
+	KT_CHANGE_KNOBS, /* one of the plugin's knobs, or a number in the sink */
 };
 
 /**

@@ -47,6 +47,9 @@ struct kt_pid_filter {
  * @options: a bit for each &enum kt_option
  * @function_pids: set_ftrace_pid and set_ftrace_notrace_pid
  * @event_pids: set_event_pid and set_event_notrace_pid
+ * @thresh_ns: tracing_thresh
+ * @max_latency_ns: tracing_max_latency. Hooks raise it, and the user may reset it at any time.
+ * @max_graph_depth: max_graph_depth
  */
 struct kt_sink {
 	struct kt_ring __percpu *rings;
@@ -54,6 +57,9 @@ struct kt_sink {
 	u64 options;
 	struct kt_pid_filter function_pids;
 	struct kt_pid_filter event_pids;
+	u64 thresh_ns;
+	u64 max_latency_ns;
+	u64 max_graph_depth;
 };
 
 static __always_inline bool kt_option(const struct kt_sink *sink, enum kt_option option)

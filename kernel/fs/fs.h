@@ -153,6 +153,7 @@ extern const struct kt_entry kt_about_files[];
 extern const struct kt_entry kt_buffer_files[];
 extern const struct kt_entry kt_cpu_buffer_files[];
 extern const struct kt_entry kt_tracer_files[];
+extern const struct kt_entry kt_setting_files[];
 extern const struct kt_entry kt_filter_files[];
 extern const struct kt_entry kt_pid_files[];
 extern const struct kt_entry kt_trace_files[];

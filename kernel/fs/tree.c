@@ -53,7 +53,8 @@ const struct kt_entry *const kt_instances_folder = &folders[0];
 
 const struct kt_entry kt_instance_folder = {
 	.children = KT_TABLES(kt_tracer_files, kt_trace_files, kt_marker_files, kt_buffer_files,
-			      kt_filter_files, kt_pid_files, kt_about_files, folders),
+			      kt_setting_files, kt_filter_files, kt_pid_files, kt_about_files,
+			      folders),
 	.next = kt_next_plugin_folder,
 	.load = kt_load_plugin_folder,
 };
