@@ -40,6 +40,7 @@ unsigned int kt_stack_entries(u32 id, const unsigned long **entries);
 
 /* Fill KT_STACK_DEPTH @entries, as kt_stack_id() would. Returns how many there are. */
 unsigned int kt_stack_unwind(unsigned long first, unsigned long *entries);
+unsigned int kt_stack_unwind_regs(struct pt_regs *regs, unsigned long *entries);
 
 /*
  * Add a "<stack trace>" record, after @top if that is not zero. If the table is

@@ -20,6 +20,7 @@ enum kt_change {
 	KT_CHANGE_OPTIONS,
 	KT_CHANGE_FUNCTIONS, /* a set of functions, or the modules that it spans */
 	KT_CHANGE_KNOBS, /* one of the plugin's knobs, or a number in the sink */
+	KT_CHANGE_CPUS, /* tracing_cpumask */
 };
 
 /**
@@ -31,6 +32,7 @@ enum kt_change {
  * @stop: detach them. The core then waits for those still running.
  * @update: optional: settings changed while it runs. On failure, the core puts
  *	the old ones back, and the tracer must be as it was.
+ * @clear: optional: the buffer has been emptied, as it also is just after @start
  * @print_header: optional: the lines of the trace file's header after the first two
  * @print_line: optional: lay out the line of every record, whatever its type
  * @reader_size: bytes of &kt_printer.cpu_state that @print_line needs
@@ -44,6 +46,7 @@ struct kt_tracer {
 	int (*start)(struct kt_instance *inst, void *state);
 	void (*stop)(struct kt_instance *inst, void *state);
 	int (*update)(struct kt_instance *inst, void *state, enum kt_change change);
+	void (*clear)(struct kt_instance *inst, void *state);
 	void (*print_header)(struct kt_printer *p, void *state);
 	void (*print_line)(struct kt_printer *p, const struct kt_record *record);
 	size_t reader_size;
@@ -116,6 +119,16 @@ void kt_plugin_unregister(struct kt_plugin *plugin);
 
 /* Where the instance's hooks write. It lasts as long as the instance. */
 struct kt_sink *kt_instance_sink(struct kt_instance *inst);
+
+/* tracing_cpumask. It keeps still during a call from the core. */
+const struct cpumask *kt_instance_cpus(struct kt_instance *inst);
+
+/*
+ * Find an instance, "/" for the root, for a hook of @inst to stop or to snapshot.
+ * It cannot be removed until it is let go. Returns an error pointer, with a reason.
+ */
+struct kt_instance *kt_instance_hold(struct kt_instance *inst, const char *name);
+void kt_instance_unhold(struct kt_instance *inst, struct kt_instance *held);
 
 /* Give error_log the reason for a failure. Returns @error. */
 __printf(3, 4) int kt_refuse(struct kt_instance *inst, int error, const char *format, ...);

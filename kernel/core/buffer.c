@@ -239,12 +239,16 @@ static void wipe(struct kt_instance *inst, struct kt_buffer *buffer, int which)
 
 void kt_buffer_clear(struct kt_instance *inst, struct kt_buffer *buffer, int which)
 {
+	bool live = buffer == kt_live(inst);
+
 	begin_change(inst);
 	if (!is_blank(buffer, which))
 		wipe(inst, buffer, which);
 	if (which == KT_ALL_CPUS)
 		buffer->plugins = 0;
 	end_change(inst);
+	if (which == KT_ALL_CPUS && live && inst->tracer->clear)
+		inst->tracer->clear(inst, inst->states[inst->plugin]);
 	kt_update_pins(inst);
 }
 

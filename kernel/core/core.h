@@ -91,6 +91,7 @@ struct kt_refusal {
  * @id: its key in kt_instances
  * @removed: only the struct is left
  * @open_files: these keep it from being removed
+ * @holders: so do these other instances, whose hooks act on it
  * @buffers: the live one and the spare, in either order
  * @buffer_sem: held to read them
  * @tail_lock: protects each &kt_cpu_buffer.tail
@@ -123,6 +124,7 @@ struct kt_instance {
 	u32 id;
 	bool removed;
 	unsigned int open_files;
+	unsigned int holders;
 
 	struct kt_buffer buffers[2];
 	struct rw_semaphore buffer_sem;

@@ -19,6 +19,35 @@ struct kt_sink *kt_instance_sink(struct kt_instance *inst)
 }
 EXPORT_SYMBOL_GPL(kt_instance_sink);
 
+const struct cpumask *kt_instance_cpus(struct kt_instance *inst)
+{
+	return inst->cpumask;
+}
+EXPORT_SYMBOL_GPL(kt_instance_cpus);
+
+struct kt_instance *kt_instance_hold(struct kt_instance *inst, const char *name)
+{
+	struct kt_instance *held;
+	unsigned long index;
+
+	lockdep_assert_held(&kt_mutex);
+	kt_for_each_instance(index, held) {
+		if (!strcmp(held->name ?: "/", name)) {
+			held->holders += held != inst;
+			return held;
+		}
+	}
+	return ERR_PTR(kt_refuse(inst, -ENOENT, "no such instance: see instances/"));
+}
+EXPORT_SYMBOL_GPL(kt_instance_hold);
+
+void kt_instance_unhold(struct kt_instance *inst, struct kt_instance *held)
+{
+	lockdep_assert_held(&kt_mutex);
+	held->holders -= held != inst;
+}
+EXPORT_SYMBOL_GPL(kt_instance_unhold);
+
 static void release_instance(struct kref *ref)
 {
 	struct kt_instance *inst = container_of(ref, struct kt_instance, ref);

@@ -88,6 +88,21 @@ static int cpumask_show(const struct kt_node *node, struct seq_file *m)
 	return 0;
 }
 
+/* Overwrites @mask. */
+static int set_cpus(struct kt_instance *inst, struct cpumask *mask)
+{
+	int err;
+
+	/* The difference, applied once, makes the change, and applied again undoes it. */
+	cpumask_xor(mask, mask, inst->cpumask);
+	cpumask_xor(inst->cpumask, inst->cpumask, mask);
+	err = kt_tracer_update(inst, KT_CHANGE_CPUS);
+	if (err)
+		cpumask_xor(inst->cpumask, inst->cpumask, mask);
+	kt_buffers_configure(inst);
+	return err;
+}
+
 static int cpumask_store(const struct kt_node *node, char *text)
 {
 	cpumask_var_t mask;
@@ -96,15 +111,14 @@ static int cpumask_store(const struct kt_node *node, char *text)
 	if (!zalloc_cpumask_var(&mask, GFP_KERNEL))
 		return -ENOMEM;
 	err = *text ? cpumask_parse(text, mask) : -EINVAL;
-	if (!err) {
-		cpumask_copy(node->inst->cpumask, mask);
-		kt_buffers_configure(node->inst);
-	}
-	free_cpumask_var(mask);
-
 	if (err == -EOVERFLOW)
-		return kt_refuse(node->inst, err, "the mask has more than %u CPUs", nr_cpu_ids);
-	return err ? kt_refuse(node->inst, err, "expected a hexadecimal mask") : 0;
+		kt_refuse(node->inst, err, "the mask has more than %u CPUs", nr_cpu_ids);
+	else if (err)
+		kt_refuse(node->inst, err, "expected a hexadecimal mask");
+	else
+		err = set_cpus(node->inst, mask);
+	free_cpumask_var(mask);
+	return err;
 }
 
 static int clock_show(const struct kt_node *node, struct seq_file *m)

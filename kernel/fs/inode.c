@@ -216,6 +216,8 @@ static int remove_instance(struct inode *dir, struct dentry *dentry)
 	mutex_lock(&kt_mutex);
 	if (inst->open_files) {
 		err = kt_refuse(kt_root, -EBUSY, "the instance has an open file");
+	} else if (inst->holders) {
+		err = kt_refuse(kt_root, -EBUSY, "another instance is set to stop or snapshot it");
 	} else {
 		kt_fs_forget(inst);
 		kt_instance_remove(inst);

@@ -58,6 +58,12 @@ unsigned int kt_stack_unwind(unsigned long first, unsigned long *entries)
 }
 EXPORT_SYMBOL_GPL(kt_stack_unwind);
 
+unsigned int kt_stack_unwind_regs(struct pt_regs *regs, unsigned long *entries)
+{
+	return kt_walk_regs(regs, entries, KT_STACK_DEPTH);
+}
+EXPORT_SYMBOL_GPL(kt_stack_unwind_regs);
+
 u32 kt_stack_id(unsigned long first)
 {
 	unsigned long entries[KT_STACK_DEPTH] __uninitialized;
