@@ -4,6 +4,7 @@ obj-m += ktrail.o
 ktrail-y += $(addprefix kernel/ring/, writer.o pages.o reader.o decode.o)
 ktrail-y += $(addprefix kernel/core/, module.o instance.o buffer.o area.o write.o wait.o reader.o \
 	clock.o options.o plugin.o tracer.o pids.o tasks.o probe.o errors.o borrow.o)
+ktrail-y += $(addprefix kernel/core/, btf.o btf_parse.o)
 ktrail-y += $(addprefix kernel/functions/, table.o match.o set.o modules.o hook.o)
 ktrail-y += $(addprefix kernel/text/, put.o symbols.o columns.o payload.o header.o text.o)
 ktrail-y += $(addprefix kernel/fs/, super.o inode.o file.o split.o words.o tree.o about.o buffer_files.o \
