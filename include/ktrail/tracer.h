@@ -117,6 +117,9 @@ void kt_plugin_unregister(struct kt_plugin *plugin);
 /* Have the module loaded when this tracer is selected, or this folder is looked up. */
 #define MODULE_ALIAS_KTRAIL_TRACER(name) MODULE_ALIAS("ktrail-tracer-" name)
 
+/* For a tracer that must tell ktrail's own code from what it traces. */
+extern struct module *const kt_core_module;
+
 /* Where the instance's hooks write. It lasts as long as the instance. */
 struct kt_sink *kt_instance_sink(struct kt_instance *inst);
 

@@ -11,6 +11,9 @@
 #include "core/core.h"
 #include "fs/fs.h"
 
+struct module *const kt_core_module = THIS_MODULE;
+EXPORT_SYMBOL_GPL(kt_core_module);
+
 static enum cpuhp_state prepare_state;
 
 static int root_init(void)
