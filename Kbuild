@@ -9,7 +9,7 @@ ktrail-y += $(addprefix kernel/functions/, table.o match.o set.o modules.o hook.
 ktrail-y += $(addprefix kernel/text/, put.o symbols.o columns.o payload.o header.o text.o)
 ktrail-y += $(addprefix kernel/fs/, super.o inode.o file.o split.o words.o tree.o about.o buffer_files.o \
 	tracer_files.o filter_files.o pid_files.o knob_files.o trace_file.o marker.o)
-ktrail-y += kernel/fs/setting_files.o
+ktrail-y += $(addprefix kernel/fs/, setting_files.o stat_files.o)
 ktrail-y += $(addprefix kernel/stack/, table.o capture.o $(if $(CONFIG_UNWINDER_ORC),orc.o,generic.o))
 
 obj-m += ktrail_function.o

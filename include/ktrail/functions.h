@@ -10,6 +10,16 @@
 
 struct kt_instance;
 
+/* An instance's lists of functions. */
+enum kt_set_id {
+	KT_SET_FILTER, /* set_ftrace_filter */
+	KT_SET_NOTRACE, /* set_ftrace_notrace */
+	KT_SET_GRAPH, /* set_graph_function */
+	KT_SET_GRAPH_NOTRACE, /* set_graph_notrace */
+	KT_SET_SLOW, /* function/slow_functions */
+	KT_NR_SETS
+};
+
 /**
  * struct kt_functions - some of the traceable functions
  * @ips: the addresses that ftrace knows them by, sorted
@@ -27,6 +37,11 @@ struct kt_functions {
  * that is all functions, they are listed only if @list_all.
  */
 int kt_functions_selected(struct kt_instance *inst, bool list_all, struct kt_functions *functions);
+/* Whether a list has been given anything, if only a pattern that waits for its module. */
+bool kt_set_in_use(struct kt_instance *inst, enum kt_set_id id);
+/* A copy of the functions that a list has now. */
+int kt_functions_listed(struct kt_instance *inst, enum kt_set_id id,
+			struct kt_functions *functions);
 bool kt_functions_contain(const struct kt_functions *functions, unsigned long ip);
 void kt_functions_free(struct kt_functions *functions);
 

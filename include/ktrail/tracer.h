@@ -13,6 +13,7 @@
 #include <linux/device/driver.h>
 #include <linux/module.h>
 #include <linux/seq_file.h>
+#include <ktrail/functions.h>
 #include <ktrail/text.h>
 #include <ktrail/write.h>
 
@@ -28,6 +29,7 @@ enum kt_change {
  * @name: its name there
  * @unavailable: optional: why it cannot work on this kernel, or NULL if it can
  * @remark: optional: what the features file says of how it works here
+ * @check: optional: refuse the instance's settings, before the old tracer is stopped
  * @start: attach hooks. A failure leaves nothing attached.
  * @stop: detach them. The core then waits for those still running.
  * @update: optional: settings changed while it runs. On failure, the core puts
@@ -43,6 +45,7 @@ struct kt_tracer {
 	const char *name;
 	const char *(*unavailable)(void);
 	const char *remark;
+	int (*check)(struct kt_instance *inst, void *state);
 	int (*start)(struct kt_instance *inst, void *state);
 	void (*stop)(struct kt_instance *inst, void *state);
 	int (*update)(struct kt_instance *inst, void *state, enum kt_change change);
@@ -72,6 +75,7 @@ struct kt_record_type {
  * @min: its smallest value
  * @max: its largest value
  * @initial: its value in a new instance
+ * @set: for a list of functions, other than set_ftrace_filter: which one
  * @show: for any other file: print it
  * @store: if that file is writable: take @text, which has no surrounding
  *	space, or refuse it and change nothing
@@ -83,8 +87,21 @@ struct kt_knob {
 	u64 min;
 	u64 max;
 	u64 initial;
+	enum kt_set_id set;
 	int (*show)(struct kt_instance *inst, void *state, struct seq_file *m);
 	int (*store)(struct kt_instance *inst, void *state, char *text);
+};
+
+/**
+ * struct kt_profiler - what serves function_profile_enabled and trace_stat/
+ * @is_on: read the first
+ * @set: write it
+ * @show: print a CPU's file
+ */
+struct kt_profiler {
+	bool (*is_on)(void *state);
+	int (*set)(struct kt_instance *inst, void *state, bool on);
+	int (*show)(struct kt_instance *inst, void *state, int cpu, struct seq_file *m);
 };
 
 /**
@@ -96,6 +113,9 @@ struct kt_knob {
  * @types: optional; ends with an empty entry
  * @knobs: optional; ends with an empty entry
  * @state_size: each instance has this many zeroed bytes for the plugin
+ * @profiler: optional; only the first plugin that has one is asked
+ * @functions_changed: optional: %KT_CHANGE_FUNCTIONS, whichever tracer is current.
+ *	If anyone refuses the change, it is called again with the old lists.
  * @release: optional: free what the state holds. No tracer of the plugin runs.
  */
 struct kt_plugin {
@@ -105,6 +125,8 @@ struct kt_plugin {
 	struct kt_record_type *types;
 	const struct kt_knob *knobs;
 	size_t state_size;
+	const struct kt_profiler *profiler;
+	int (*functions_changed)(struct kt_instance *inst, void *state);
 	void (*release)(struct kt_instance *inst, void *state);
 };
 
@@ -119,6 +141,14 @@ void kt_plugin_unregister(struct kt_plugin *plugin);
 
 /* For a tracer that must tell ktrail's own code from what it traces. */
 extern struct module *const kt_core_module;
+
+/*
+ * For hooks that run beside the current tracer: keep the plugin loaded and the
+ * buffer ready, or cease to. Neither call nests. Drop only once the hooks have
+ * been detached and waited for, and at the latest in release().
+ */
+int kt_plugin_keep(struct kt_instance *inst, const struct kt_plugin *plugin);
+void kt_plugin_drop(struct kt_instance *inst, const struct kt_plugin *plugin);
 
 /* Where the instance's hooks write. It lasts as long as the instance. */
 struct kt_sink *kt_instance_sink(struct kt_instance *inst);

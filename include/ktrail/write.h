@@ -31,6 +31,15 @@ enum kt_option {
 	KT_OPT_FOLLOW_THREADS,
 	KT_OPT_STACKTRACE,
 	KT_OPT_FUNC_STACK_TRACE,
+	KT_OPT_GRAPH_CPU,
+	KT_OPT_GRAPH_PROC,
+	KT_OPT_GRAPH_DURATION,
+	KT_OPT_GRAPH_OVERHEAD,
+	KT_OPT_GRAPH_ABSTIME,
+	KT_OPT_GRAPH_TAIL,
+	KT_OPT_GRAPH_IRQS,
+	KT_OPT_GRAPH_RETVAL,
+	KT_OPT_GRAPH_RETVAL_HEX,
 	KT_NR_OPTIONS
 };
 
@@ -92,6 +101,9 @@ static __always_inline bool kt_sink_is_open(const struct kt_sink *sink)
 }
 
 struct kt_slot kt_reserve_slow(struct kt_ring *ring, u32 count, u16 type, u32 size);
+/* The same, for a hook that has masked interrupts: the record shows the @flags that it saved. */
+struct kt_slot kt_reserve_masked(struct kt_ring *ring, u32 count, unsigned long flags, u16 type,
+				 u32 size);
 
 /**
  * kt_reserve() - make room for a record

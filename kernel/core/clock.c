@@ -11,11 +11,15 @@
 #ifdef CONFIG_ARM64
 #include <asm/arch_timer.h>
 #endif
+#include <ktrail/stopwatch.h>
 
 #include "core/core.h"
 
 /* Zero if the raw counter cannot be used. */
 static u64 cycles_per_second __ro_after_init;
+
+u64 kt_stopwatch_scale __ro_after_init;
+EXPORT_SYMBOL_GPL(kt_stopwatch_scale);
 
 static u64 read_counter(void)
 {
@@ -57,6 +61,7 @@ static u64 counter_rate(void)
 void __init kt_clock_init(void)
 {
 	cycles_per_second = counter_rate();
+	kt_stopwatch_scale = cycles_per_second ? kt_clock_scale(kt_clocks) : 0;
 }
 
 bool kt_clock_is_inline(const struct kt_clock *clock)

@@ -109,6 +109,7 @@ struct kt_refusal {
  * @tracer: current_tracer
  * @plugin: the slot of its plugin
  * @pinned: a bit for each plugin whose module it holds
+ * @kept: a bit for each plugin that has hooks beside the current tracer
  * @states: each plugin's state, once used
  * @sets: the sets of functions
  * @following: the probes that keep the PID lists up to date are attached
@@ -145,6 +146,7 @@ struct kt_instance {
 	const struct kt_tracer *tracer;
 	int plugin;
 	u64 pinned;
+	u64 kept;
 	void *states[KT_MAX_PLUGINS];
 
 	struct kt_set sets[KT_NR_SETS];
@@ -256,6 +258,11 @@ void *kt_plugin_state(struct kt_instance *inst, int slot);
 void kt_plugin_release_state(struct kt_instance *inst, int slot);
 const struct kt_record_type *kt_plugin_type(u16 id); /* needs only a pin */
 
+static inline bool kt_knob_is_number(const struct kt_knob *knob)
+{
+	return !knob->show && !knob->set;
+}
+
 static inline u64 *kt_knob_value(const struct kt_knob *knob, void *state)
 {
 	return state + knob->offset;
@@ -266,6 +273,7 @@ extern struct kt_plugin kt_nop_plugin;
 int kt_tracer_select(struct kt_instance *inst, const char *name);
 void kt_tracer_stop(struct kt_instance *inst);
 int kt_tracer_update(struct kt_instance *inst, enum kt_change change);
+int kt_functions_changed(struct kt_instance *inst);
 void kt_update_pins(struct kt_instance *inst);
 
 /* pids.c */

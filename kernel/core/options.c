@@ -27,6 +27,16 @@ const struct kt_option_info kt_options[KT_NR_OPTIONS] = {
 	[KT_OPT_FOLLOW_THREADS] = { "follow-threads", "add new threads to all PID lists" },
 	[KT_OPT_STACKTRACE] = { "stacktrace", "record the stack of each event" },
 	[KT_OPT_FUNC_STACK_TRACE] = { "func_stack_trace", "record the stack of each traced call" },
+	[KT_OPT_GRAPH_CPU] = { "funcgraph-cpu", "show the CPU", true },
+	[KT_OPT_GRAPH_PROC] = { "funcgraph-proc", "show the task" },
+	[KT_OPT_GRAPH_DURATION] = { "funcgraph-duration", "show how long each call took", true },
+	[KT_OPT_GRAPH_OVERHEAD] = { "funcgraph-overhead", "mark the long calls", true },
+	[KT_OPT_GRAPH_ABSTIME] = { "funcgraph-abstime", "show the time of each line" },
+	[KT_OPT_GRAPH_TAIL] = { "funcgraph-tail", "name the function at every closing brace" },
+	[KT_OPT_GRAPH_IRQS] = { "funcgraph-irqs", "include interrupts", true },
+	[KT_OPT_GRAPH_RETVAL] = { "funcgraph-retval", "show return values" },
+	[KT_OPT_GRAPH_RETVAL_HEX] = { "funcgraph-retval-hex",
+				      "show even error codes in hexadecimal" },
 };
 
 u64 kt_initial_options(void)

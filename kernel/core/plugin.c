@@ -70,7 +70,7 @@ void *kt_plugin_state(struct kt_instance *inst, int slot)
 
 	inst->states[slot] = kzalloc(plugin->state_size, GFP_KERNEL);
 	for (knob = plugin->knobs; inst->states[slot] && knob && knob->name; knob++) {
-		if (!knob->show)
+		if (kt_knob_is_number(knob))
 			*kt_knob_value(knob, inst->states[slot]) = knob->initial;
 	}
 	return inst->states[slot];
@@ -112,8 +112,9 @@ static const char *find_fault(const struct kt_plugin *plugin)
 	for (knob = plugin->knobs; knob && knob->name; knob++) {
 		if (!is_valid_name(knob->name) || !knob->help)
 			return "a knob needs a plain name and help";
-		if (!knob->show && (knob->offset + sizeof(u64) > plugin->state_size ||
-				    knob->initial < knob->min || knob->initial > knob->max))
+		if (kt_knob_is_number(knob) &&
+		    (knob->offset + sizeof(u64) > plugin->state_size || knob->initial < knob->min ||
+		     knob->initial > knob->max))
 			return "a knob lies outside the state, or starts outside its range";
 	}
 	return NULL;

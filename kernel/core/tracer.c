@@ -27,7 +27,8 @@ struct kt_plugin kt_nop_plugin = { .name = "nop", .tracers = nop_tracers };
 /* Let go of the plugins, and the stack table, that no setting and no record still needs. */
 void kt_update_pins(struct kt_instance *inst)
 {
-	u64 needed = BIT_ULL(inst->plugin) | inst->buffers[0].plugins | inst->buffers[1].plugins;
+	u64 needed = BIT_ULL(inst->plugin) | inst->kept | inst->buffers[0].plugins |
+		     inst->buffers[1].plugins;
 	int slot;
 
 	lockdep_assert_held(&kt_mutex);
@@ -46,6 +47,56 @@ static bool pin(struct kt_instance *inst, int slot)
 	inst->pinned |= BIT_ULL(slot);
 	return true;
 }
+
+/* The plugin's hooks have finished, but a buffer may need its printers. */
+static void note_records(struct kt_instance *inst, int slot)
+{
+	struct kt_buffer *buffer;
+
+	kt_for_each_buffer(buffer, inst) {
+		if (kt_buffer_is_used(buffer))
+			buffer->plugins |= BIT_ULL(slot);
+	}
+}
+
+static int slot_of(const struct kt_plugin *plugin)
+{
+	int slot = 0;
+
+	while (kt_plugins[slot] != plugin)
+		slot++;
+	return slot;
+}
+
+int kt_plugin_keep(struct kt_instance *inst, const struct kt_plugin *plugin)
+{
+	int err, slot = slot_of(plugin);
+
+	if (inst->kept & BIT_ULL(slot))
+		return 0;
+	err = kt_buffers_expand(inst);
+	if (err)
+		return err;
+	if (!pin(inst, slot))
+		return kt_refuse(inst, -EINVAL, "its module is being unloaded");
+	inst->kept |= BIT_ULL(slot);
+	kt_tasks_watch();
+	return 0;
+}
+EXPORT_SYMBOL_GPL(kt_plugin_keep);
+
+void kt_plugin_drop(struct kt_instance *inst, const struct kt_plugin *plugin)
+{
+	int slot = slot_of(plugin);
+
+	if (!(inst->kept & BIT_ULL(slot)))
+		return;
+	kt_tasks_unwatch();
+	note_records(inst, slot);
+	inst->kept &= ~BIT_ULL(slot);
+	kt_update_pins(inst);
+}
+EXPORT_SYMBOL_GPL(kt_plugin_drop);
 
 /* Readers use the tracer's printers, so they must not be in a batch. */
 static void set_current(struct kt_instance *inst, const struct kt_tracer *tracer, int slot)
@@ -78,18 +129,13 @@ static int start(struct kt_instance *inst, const struct kt_tracer *tracer, int s
 /* The plugin stays pinned until the next kt_update_pins(). */
 void kt_tracer_stop(struct kt_instance *inst)
 {
-	struct kt_buffer *buffer;
-
 	if (inst->tracer == nop_tracers)
 		return;
 
 	inst->tracer->stop(inst, inst->states[inst->plugin]);
 	kt_tasks_unwatch();
 	kt_synchronize();
-	kt_for_each_buffer(buffer, inst) {
-		if (kt_buffer_is_used(buffer))
-			buffer->plugins |= BIT_ULL(inst->plugin);
-	}
+	note_records(inst, inst->plugin);
 	set_current(inst, nop_tracers, 0);
 }
 
@@ -137,6 +183,8 @@ int kt_tracer_select(struct kt_instance *inst, const char *name)
 		return kt_refuse(inst, -EINVAL, "this tracer's module is being unloaded");
 
 	err = kt_plugin_state(inst, slot) ? 0 : -ENOMEM;
+	if (!err && tracer->check)
+		err = tracer->check(inst, inst->states[slot]);
 	if (!err && tracer != nop_tracers)
 		err = kt_buffers_expand(inst);
 	if (!err)
@@ -151,4 +199,15 @@ int kt_tracer_update(struct kt_instance *inst, enum kt_change change)
 	if (!inst->tracer->update)
 		return 0;
 	return inst->tracer->update(inst, inst->states[inst->plugin], change);
+}
+
+int kt_functions_changed(struct kt_instance *inst)
+{
+	int slot, err = 0;
+
+	for (slot = 0; !err && slot < KT_MAX_PLUGINS; slot++) {
+		if (inst->states[slot] && kt_plugins[slot]->functions_changed)
+			err = kt_plugins[slot]->functions_changed(inst, inst->states[slot]);
+	}
+	return err ?: kt_tracer_update(inst, KT_CHANGE_FUNCTIONS);
 }

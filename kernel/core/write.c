@@ -12,10 +12,10 @@ const unsigned long kt_text_base = (unsigned long)schedule;
 EXPORT_SYMBOL_GPL(kt_text_base);
 #endif
 
-static noinline u32 wide_context(u32 count)
+static noinline u32 wide_context(u32 count, bool irqs_off)
 {
 	unsigned long thread = read_thread_flags();
-	u32 flags = (irqs_disabled() ? KT_FLAG_IRQS_OFF : 0) |
+	u32 flags = (irqs_off ? KT_FLAG_IRQS_OFF : 0) |
 		    (thread & _TIF_NEED_RESCHED ? KT_FLAG_NEED_RESCHED : 0) |
 		    (thread & KT_TIF_LAZY ? KT_FLAG_LAZY_RESCHED : 0) |
 		    (test_preempt_need_resched() ? KT_FLAG_PREEMPT_RESCHED : 0) |
@@ -28,20 +28,35 @@ static noinline u32 wide_context(u32 count)
 	       min_t(u32, count & PREEMPT_MASK, 15);
 }
 
-/* @count is the preempt count to record. */
-struct kt_slot kt_reserve_slow(struct kt_ring *ring, u32 count, u16 type, u32 size)
+static __always_inline struct kt_slot reserve(struct kt_ring *ring, u32 count, bool unmask,
+					      u16 type, u32 size)
 {
 	u32 context;
 
 	if (READ_ONCE(ring->gate.off))
 		return (struct kt_slot){};
 	if (kt_arch_is_paravirtual() || !kt_context_pack(count, &context))
-		context = wide_context(count);
+		context = wide_context(count, !unmask && irqs_disabled());
+	if (unmask)
+		context |= KT_HEAD_IRQS_ON;
 	if (ring->pid != (u32)current->pid)
 		kt_task_save(current);
 	return kt_ring_reserve(ring, current->pid, context, type, size);
 }
+
+/* @count is the preempt count to record. */
+struct kt_slot kt_reserve_slow(struct kt_ring *ring, u32 count, u16 type, u32 size)
+{
+	return reserve(ring, count, false, type, size);
+}
 EXPORT_SYMBOL_GPL(kt_reserve_slow);
+
+struct kt_slot kt_reserve_masked(struct kt_ring *ring, u32 count, unsigned long flags, u16 type,
+				 u32 size)
+{
+	return reserve(ring, count, !raw_irqs_disabled_flags(flags), type, size);
+}
+EXPORT_SYMBOL_GPL(kt_reserve_masked);
 
 void kt_set_tracing(struct kt_instance *inst, bool on)
 {

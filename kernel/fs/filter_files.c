@@ -21,19 +21,35 @@ static int available_show(const struct kt_node *node, struct seq_file *m)
 	return 0;
 }
 
-static int set_show(const struct kt_node *node, struct seq_file *m)
+/* A plugin's folder may hold such a file too. */
+static enum kt_set_id set_of(const struct kt_node *node)
 {
-	enum kt_set_id id = node->entry->variant;
+	const struct kt_knob *knob = node->object;
 
-	if (!node->inst->sets[id].in_use)
-		seq_puts(m, id == KT_SET_FILTER ? "#### all functions enabled ####\n" :
-						  "#### no functions disabled ####\n");
+	return knob ? knob->set : node->entry->variant;
+}
+
+int kt_set_file_show(const struct kt_node *node, struct seq_file *m)
+{
+	static const char *const banners[KT_NR_SETS] = {
+		[KT_SET_FILTER] = "#### all functions enabled ####\n",
+		[KT_SET_NOTRACE] = "#### no functions disabled ####\n",
+		[KT_SET_GRAPH] = "#### all functions enabled ####\n",
+		[KT_SET_GRAPH_NOTRACE] = "#### no functions disabled ####\n",
+	};
+	enum kt_set_id id = set_of(node);
+
+	if (!node->inst->sets[id].in_use && banners[id])
+		seq_puts(m, banners[id]);
 	return kt_set_show(node->inst, id, m);
 }
 
 static void *set_begin(const struct kt_node *node, bool truncate)
 {
-	return kt_set_edit_begin(node->inst, node->entry->variant, truncate);
+	/* A plugin hears of changes only once it has a state. */
+	if (node->object && !kt_plugin_state(node->inst, node->index))
+		return NULL;
+	return kt_set_edit_begin(node->inst, set_of(node), truncate);
 }
 
 static int set_word(void *edit, char *word)
@@ -52,7 +68,7 @@ static void set_end(void *edit)
 }
 
 /* Each commit may patch the kernel's text, and trace-cmd writes one function at a time. */
-static const struct kt_word_ops set_ops = {
+const struct kt_word_ops kt_set_file_ops = {
 	.begin = set_begin,
 	.word = set_word,
 	.commit = set_commit,
@@ -70,15 +86,29 @@ const struct kt_entry kt_filter_files[] = {
 		.name = "set_ftrace_filter",
 		.help = "trace only these functions",
 		.variant = KT_SET_FILTER,
-		.show = set_show,
-		.words = &set_ops,
+		.show = kt_set_file_show,
+		.words = &kt_set_file_ops,
 	},
 	{
 		.name = "set_ftrace_notrace",
 		.help = "never trace these functions",
 		.variant = KT_SET_NOTRACE,
-		.show = set_show,
-		.words = &set_ops,
+		.show = kt_set_file_show,
+		.words = &kt_set_file_ops,
+	},
+	{
+		.name = "set_graph_function",
+		.help = "function_graph records only these functions and what they call",
+		.variant = KT_SET_GRAPH,
+		.show = kt_set_file_show,
+		.words = &kt_set_file_ops,
+	},
+	{
+		.name = "set_graph_notrace",
+		.help = "function_graph leaves out these functions and what they call",
+		.variant = KT_SET_GRAPH_NOTRACE,
+		.show = kt_set_file_show,
+		.words = &kt_set_file_ops,
 	},
 	{},
 };

@@ -147,6 +147,8 @@ void kt_words_release(struct kt_words *words);
 /* tree.c */
 extern const struct kt_entry kt_instance_folder;
 extern const struct kt_entry *const kt_instances_folder;
+int kt_next_per_cpu(unsigned long *pos, struct kt_dirent *out, const char *prefix,
+		    const struct kt_entry *entry);
 
 /* The tables, each in the file of its name. */
 extern const struct kt_entry kt_about_files[];
@@ -154,10 +156,15 @@ extern const struct kt_entry kt_buffer_files[];
 extern const struct kt_entry kt_cpu_buffer_files[];
 extern const struct kt_entry kt_tracer_files[];
 extern const struct kt_entry kt_setting_files[];
+extern const struct kt_entry kt_stat_files[];
 extern const struct kt_entry kt_filter_files[];
 extern const struct kt_entry kt_pid_files[];
 extern const struct kt_entry kt_trace_files[];
 extern const struct kt_entry kt_marker_files[];
+
+/* filter_files.c */
+extern const struct kt_word_ops kt_set_file_ops;
+int kt_set_file_show(const struct kt_node *node, struct seq_file *m);
 
 /* knob_files.c */
 int kt_next_plugin_folder(const struct kt_node *dir, unsigned long *pos, struct kt_dirent *out);

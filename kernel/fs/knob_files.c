@@ -50,7 +50,7 @@ static int knob_store(const struct kt_node *node, char *text)
 
 	if (!state)
 		return -ENOMEM;
-	if (!knob->show)
+	if (kt_knob_is_number(knob))
 		return store_number(node, kt_knob_value(knob, state), text);
 	if (!knob->store)
 		return kt_refuse(node->inst, -EINVAL, "this file can only be read");
@@ -60,6 +60,13 @@ static int knob_store(const struct kt_node *node, char *text)
 static const struct kt_entry knob_file = {
 	.show = knob_show,
 	.store = knob_store,
+	.exists = plugin_exists,
+	.owner = plugin_owner,
+};
+
+static const struct kt_entry set_file = {
+	.show = kt_set_file_show,
+	.words = &kt_set_file_ops,
 	.exists = plugin_exists,
 	.owner = plugin_owner,
 };
@@ -76,7 +83,7 @@ static int next_knob(const struct kt_node *dir, unsigned long *pos, struct kt_di
 	++*pos;
 	out->name = knob->name;
 	out->mode = knob->show && !knob->store ? 0440 : 0640;
-	out->node.entry = &knob_file;
+	out->node.entry = knob->set ? &set_file : &knob_file;
 	out->node.object = (void *)knob;
 	return true;
 }

@@ -8,18 +8,25 @@ static const struct kt_entry cpu_folder = {
 	.children = KT_TABLES(kt_trace_files, kt_cpu_buffer_files),
 };
 
-static int next_cpu(const struct kt_node *dir, unsigned long *pos, struct kt_dirent *out)
+/* The next of a folder's entries that are named after a CPU. */
+int kt_next_per_cpu(unsigned long *pos, struct kt_dirent *out, const char *prefix,
+		    const struct kt_entry *entry)
 {
 	unsigned int cpu = *pos < nr_cpu_ids ? cpumask_next(*pos - 1, cpu_possible_mask) :
 					       nr_cpu_ids;
 
 	if (cpu >= nr_cpu_ids)
 		return false;
-	snprintf(out->buffer, sizeof(out->buffer), "cpu%u", cpu);
-	out->node.entry = &cpu_folder;
+	snprintf(out->buffer, sizeof(out->buffer), "%s%u", prefix, cpu);
+	out->node.entry = entry;
 	out->node.index = cpu;
 	*pos = cpu + 1;
 	return true;
+}
+
+static int next_cpu(const struct kt_node *dir, unsigned long *pos, struct kt_dirent *out)
+{
+	return kt_next_per_cpu(pos, out, "cpu", &cpu_folder);
 }
 
 static int next_instance(const struct kt_node *dir, unsigned long *pos, struct kt_dirent *out)
@@ -53,8 +60,8 @@ const struct kt_entry *const kt_instances_folder = &folders[0];
 
 const struct kt_entry kt_instance_folder = {
 	.children = KT_TABLES(kt_tracer_files, kt_trace_files, kt_marker_files, kt_buffer_files,
-			      kt_setting_files, kt_filter_files, kt_pid_files, kt_about_files,
-			      folders),
+			      kt_setting_files, kt_stat_files, kt_filter_files, kt_pid_files,
+			      kt_about_files, folders),
 	.next = kt_next_plugin_folder,
 	.load = kt_load_plugin_folder,
 };

@@ -51,12 +51,6 @@ void kt_functions_to_bits(struct kt_function_table *table, const struct kt_funct
 bool kt_functions_prune(struct kt_functions *functions, struct module *module);
 bool kt_is_going(unsigned long ip, struct module *module);
 
-enum kt_set_id {
-	KT_SET_FILTER,
-	KT_SET_NOTRACE,
-	KT_NR_SETS
-};
-
 #define KT_MAX_WAITING 32
 
 /**

@@ -32,9 +32,9 @@ static void follow_module(struct kt_instance *inst, struct module *module)
 	for (id = 0; id < KT_NR_SETS; id++)
 		changed |= kt_set_follow_module(inst, id, module);
 
-	if (changed && inst->tracer->update) {
+	if (changed && (inst->tracer->update || inst->kept)) {
 		hide_going_code(module);
-		err = kt_tracer_update(inst, KT_CHANGE_FUNCTIONS);
+		err = kt_functions_changed(inst);
 	}
 	kt_error_log(inst, "set_ftrace_filter", module->name, err);
 }

@@ -205,9 +205,13 @@ int kt_set_edit_commit(struct kt_set_edit *edit)
 	err = compute(edit, &other);
 	if (!err) {
 		swap(*set, other);
-		err = kt_tracer_update(edit->inst, KT_CHANGE_FUNCTIONS);
-		if (err)
+		err = kt_functions_changed(edit->inst);
+		if (err) {
 			swap(*set, other);
+			/* Some may have taken the new list before one refused it. */
+			if (edit->inst->kept)
+				kt_functions_changed(edit->inst);
+		}
 	}
 	kt_set_destroy(&other);
 	return err;
@@ -312,3 +316,26 @@ int kt_functions_selected(struct kt_instance *inst, bool list_all, struct kt_fun
 	return err;
 }
 EXPORT_SYMBOL_GPL(kt_functions_selected);
+
+bool kt_set_in_use(struct kt_instance *inst, enum kt_set_id id)
+{
+	return inst->sets[id].in_use;
+}
+EXPORT_SYMBOL_GPL(kt_set_in_use);
+
+int kt_functions_listed(struct kt_instance *inst, enum kt_set_id id, struct kt_functions *functions)
+{
+	const struct kt_functions *members = &inst->sets[id].members;
+	size_t size = members->count * sizeof(*members->ips);
+
+	*functions = (struct kt_functions){};
+	if (!size)
+		return 0;
+	functions->ips = kvmalloc(size, GFP_KERNEL);
+	if (!functions->ips)
+		return -ENOMEM;
+	memcpy(functions->ips, members->ips, size);
+	functions->count = members->count;
+	return 0;
+}
+EXPORT_SYMBOL_GPL(kt_functions_listed);

@@ -1,0 +1,30 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/*
+ * Timing an interval from a hook, whatever the instance's trace_clock is.
+ */
+#ifndef _KTRAIL_STOPWATCH_H
+#define _KTRAIL_STOPWATCH_H
+
+#include <linux/math64.h>
+#include <linux/sched/clock.h>
+#include <ktrail/arch.h>
+
+/* Nanoseconds in a tick of kt_cycles(), in 32.32 fixed point. Zero if that cannot be used. */
+extern u64 kt_stopwatch_scale;
+
+static __always_inline u64 kt_stopwatch_start(void)
+{
+	return likely(kt_stopwatch_scale) ? kt_cycles() : sched_clock();
+}
+
+/* Nanoseconds since then. A task that has moved to a CPU whose counter lags gets zero. */
+static __always_inline u64 kt_stopwatch_read(u64 start)
+{
+	u64 scale = kt_stopwatch_scale;
+
+	if (unlikely(!scale))
+		return max_t(s64, sched_clock() - start, 0);
+	return mul_u64_u64_shr(max_t(s64, kt_cycles() - start, 0), scale, 32);
+}
+
+#endif /* _KTRAIL_STOPWATCH_H */
