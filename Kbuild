@@ -14,6 +14,8 @@ ktrail-y += $(addprefix kernel/stack/, table.o capture.o $(if $(CONFIG_UNWINDER_
 
 obj-m += ktrail_function.o
 ktrail_function-y += $(addprefix kernel/tracers/function/, module.o function.o)
+ktrail_function-y += $(addprefix kernel/tracers/function/, returns.o fprobe.o kretprobe.o graph.o \
+	graph_text.o profile.o slow.o)
 
 ccflags-y += -I$(src)/include -I$(src)/kernel -I$(obj)/kernel
 

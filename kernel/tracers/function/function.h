@@ -5,10 +5,29 @@
 #include <ktrail/functions.h>
 #include <ktrail/tracer.h>
 
+#include "graph.h"
+#include "profile.h"
+#include "slow.h"
+
 /* The plugin's state in an instance. */
 struct kt_function_state {
 	struct kt_hook hook;
+	struct kt_graph graph;
+	struct kt_profile profile;
+	struct kt_slow slow;
 };
+
+/* Indexes of kt_function_types. */
+enum kt_function_type {
+	KT_GRAPH_ENTRY,
+	KT_GRAPH_EXIT,
+	KT_SLOW_CALL,
+};
+
+/* module.c */
+extern struct kt_record_type kt_function_types[];
+int kt_function_keep(struct kt_instance *inst);
+void kt_function_settle(struct kt_instance *inst, struct kt_function_state *function);
 
 /* function.c */
 const char *kt_function_unavailable(void);

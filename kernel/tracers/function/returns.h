@@ -1,0 +1,265 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/*
+ * Hooking calls together with their returns: for function_graph, the profiler
+ * and the watch for slow calls. Each has its own hooks in each instance.
+ *
+ * A user's two callbacks are inlined into the handlers that the kernel calls.
+ * They run with interrupts masked, so that what they note for a task and what
+ * they write to the ring change as one.
+ */
+#ifndef _KT_RETURNS_H
+#define _KT_RETURNS_H
+
+#include <linux/hash.h>
+#include <ktrail/functions.h>
+#include <ktrail/stopwatch.h>
+#include <ktrail/tracer.h>
+
+#include "compat/returns.h"
+
+/**
+ * struct kt_caller - what is kept for a task, since task_struct has no room
+ * @task: whose it is, from its first hooked call until it is freed
+ * @value: the user's; it starts as zero
+ * @open: calls that have yet to return
+ */
+struct kt_caller {
+	struct task_struct *task;
+	u64 value;
+	u32 open;
+};
+
+/**
+ * struct kt_frame - what the kernel keeps for us from a call until its return
+ * @caller: the task's entry
+ * @start: from kt_stopwatch_start()
+ * @saved: the user's
+ */
+struct kt_frame {
+	struct kt_caller *caller;
+	u64 start;
+	u64 saved;
+};
+
+/**
+ * struct kt_net - the hooks on one list of functions. A new list gets a new net.
+ * @live: it takes new calls
+ * @shift: brings a 64-bit hash down to an index of @callers
+ * @sink: the instance's
+ * @owner: its user
+ * @callers: a hash table
+ * @functions: the list
+ * @unhooked: how many of those the kernel does not let us probe
+ * @fprobe: the hook, or else
+ * @kretprobes: the hooks
+ * @nr_kretprobes: and how many they are
+ */
+struct kt_net {
+	bool live;
+	u32 shift;
+	struct kt_sink *sink;
+	struct kt_returns *owner;
+	struct kt_caller *callers;
+	struct kt_functions functions;
+	u32 unhooked;
+#if KT_USE_FPROBE
+	struct fprobe fprobe;
+#else
+	struct kretprobe **kretprobes;
+	u32 nr_kretprobes;
+#endif
+};
+
+/**
+ * struct kt_returns - a user of return hooks. It starts zeroed.
+ * @net: its hooks, if it has any. Outside the mutex, read it under RCU.
+ * @missed: calls and returns that were not seen, but for those that the kernel counts in @net
+ */
+struct kt_returns {
+	struct kt_net *net;
+	atomic_long_t missed;
+};
+
+/* A call or its return, as a callback sees it. */
+struct kt_hit {
+	struct kt_net *net;
+	struct kt_frame *frame;
+	unsigned long ip;
+	unsigned long value; /* what the function returned */
+	unsigned long irq_flags; /* before we masked interrupts */
+	unsigned int held; /* as for kt_reserve() */
+};
+
+struct kt_handlers;
+
+/* returns.c: all but the last two need the core's mutex. */
+const char *kt_returns_unavailable(void);
+int kt_returns_selected(struct kt_instance *inst, struct kt_functions *functions);
+int kt_returns_set(struct kt_instance *inst, struct kt_returns *returns,
+		   const struct kt_handlers *handlers, struct kt_functions *functions);
+void kt_returns_release(struct kt_returns *returns);
+void kt_returns_losses(struct kt_returns *returns, unsigned long *missed, u32 *unhooked);
+struct kt_caller *kt_caller_claim(struct kt_net *net);
+
+/* fprobe.c or kretprobe.c. The kernel may still be in a handler after a detach. */
+int kt_net_check(struct kt_instance *inst, const struct kt_functions *functions);
+int kt_net_attach(struct kt_instance *inst, struct kt_net *net, const struct kt_handlers *handlers,
+		  u32 threads);
+void kt_net_detach(struct kt_net *net);
+void kt_net_free(struct kt_net *net);
+unsigned long kt_net_missed(const struct kt_net *net);
+
+/*
+ * A callback brackets with these whatever may call a hooked function, such as
+ * a clock or a wake-up. Those calls are ours: they are neither shown nor missed.
+ */
+DECLARE_PER_CPU(u8, kt_own_level);
+
+static __always_inline u8 kt_level(void)
+{
+	return in_nmi() ? 2 : 1;
+}
+
+static __always_inline u8 kt_own_calls_begin(void)
+{
+	u8 outer = raw_cpu_read(kt_own_level);
+
+	raw_cpu_write(kt_own_level, kt_level());
+	barrier();
+	return outer;
+}
+
+static __always_inline void kt_own_calls_end(u8 outer)
+{
+	barrier();
+	raw_cpu_write(kt_own_level, outer);
+}
+
+static __always_inline bool kt_is_own_call(void)
+{
+	return unlikely(raw_cpu_read(kt_own_level)) && raw_cpu_read(kt_own_level) == kt_level();
+}
+
+static __always_inline struct kt_caller *kt_caller_home(const struct kt_net *net,
+							const struct task_struct *task)
+{
+	return &net->callers[(unsigned long)task * GOLDEN_RATIO_64 >> net->shift];
+}
+
+/* Returns whether to hook the return, which @callback decides. */
+static __always_inline bool kt_handle_call(struct kt_net *net, unsigned long ip,
+					   struct kt_frame *frame,
+					   bool (*callback)(const struct kt_hit *hit))
+{
+	struct kt_hit hit = { .net = net, .frame = frame, .ip = ip, .held = KT_ENTRY_HELD };
+	struct kt_caller *caller;
+	bool wanted;
+
+	/* [live] pairs with the release in replace_net(): the user is ready for calls. */
+	if (unlikely(!smp_load_acquire(&net->live)) || kt_is_own_call() ||
+	    !kt_pid_passes(&net->sink->function_pids, current->pid))
+		return false;
+
+	caller = kt_caller_home(net, current);
+	if (unlikely(READ_ONCE(caller->task) != current)) {
+		caller = kt_caller_claim(net);
+		if (!caller)
+			return false;
+	}
+	frame->caller = caller;
+
+	raw_local_irq_save(hit.irq_flags);
+	wanted = callback(&hit);
+	if (wanted) {
+		caller->open++;
+		frame->start = kt_stopwatch_start();
+	}
+	raw_local_irq_restore(hit.irq_flags);
+	return wanted;
+}
+
+static __always_inline void kt_handle_return(struct kt_net *net, unsigned long ip,
+					     struct kt_frame *frame, unsigned long value,
+					     void (*callback)(const struct kt_hit *hit, u64 ns))
+{
+	struct kt_hit hit = {
+		.net = net, .frame = frame, .ip = ip, .value = value, .held = KT_RETURN_HELD
+	};
+
+	raw_local_irq_save(hit.irq_flags);
+	frame->caller->open--;
+	callback(&hit, kt_stopwatch_read(frame->start));
+	raw_local_irq_restore(hit.irq_flags);
+}
+
+/* KT_DEFINE_HANDLERS(name, on_call, on_return) makes a struct kt_handlers of two callbacks. */
+
+#if KT_USE_FPROBE
+
+#define KT_RETURNS_REMARK "on fprobe"
+
+struct kt_handlers {
+	typeof_member(struct fprobe, entry_handler) call;
+	typeof_member(struct fprobe, exit_handler) ret;
+};
+
+#define KT_DEFINE_HANDLERS(name, on_call, on_return)                                          \
+	static int name##_call(struct fprobe *probe, unsigned long ip, unsigned long parent,  \
+			       struct kt_fprobe_regs *regs, void *frame)                      \
+	{                                                                                     \
+		return !kt_handle_call(container_of(probe, struct kt_net, fprobe), ip, frame, \
+				       on_call);                                              \
+	}                                                                                     \
+	static void name##_ret(struct fprobe *probe, unsigned long ip, unsigned long parent,  \
+			       struct kt_fprobe_regs *regs, void *frame)                      \
+	{                                                                                     \
+		kt_handle_return(container_of(probe, struct kt_net, fprobe), ip, frame,       \
+				 kt_fprobe_value(regs), on_return);                           \
+	}                                                                                     \
+	static const struct kt_handlers name = { name##_call, name##_ret }
+
+#else
+
+/* Each is registered by itself, has its own pool, and lengthens the kernel's search for the rest. */
+#define KT_MAX_KRETPROBES 1024
+#define KT_RETURNS_REMARK "on kretprobes, for at most " __stringify(KT_MAX_KRETPROBES) " functions"
+
+struct kt_handlers {
+	kretprobe_handler_t call;
+	kretprobe_handler_t ret;
+};
+
+struct kt_kretprobe {
+	struct kretprobe probe;
+	struct kt_net *net;
+	unsigned long ip;
+};
+
+/* NULL if it is being unregistered. */
+static __always_inline struct kt_kretprobe *kt_kretprobe_of(struct kretprobe_instance *instance)
+{
+	return container_of(get_kretprobe(instance), struct kt_kretprobe, probe);
+}
+
+#define KT_DEFINE_HANDLERS(name, on_call, on_return)                                          \
+	static int name##_call(struct kretprobe_instance *instance, struct pt_regs *regs)     \
+	{                                                                                     \
+		struct kt_kretprobe *hook = kt_kretprobe_of(instance);                        \
+                                                                                              \
+		return !hook ||                                                               \
+		       !kt_handle_call(hook->net, hook->ip, (void *)instance->data, on_call); \
+	}                                                                                     \
+	static int name##_ret(struct kretprobe_instance *instance, struct pt_regs *regs)      \
+	{                                                                                     \
+		struct kt_kretprobe *hook = kt_kretprobe_of(instance);                        \
+                                                                                              \
+		if (hook)                                                                     \
+			kt_handle_return(hook->net, hook->ip, (void *)instance->data,         \
+					 regs_return_value(regs), on_return);                 \
+		return 0;                                                                     \
+	}                                                                                     \
+	static const struct kt_handlers name = { name##_call, name##_ret }
+
+#endif /* KT_USE_FPROBE */
+
+#endif /* _KT_RETURNS_H */
