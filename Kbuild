@@ -3,13 +3,17 @@
 obj-m += ktrail.o
 ktrail-y += $(addprefix kernel/ring/, writer.o pages.o reader.o decode.o)
 ktrail-y += $(addprefix kernel/core/, module.o instance.o buffer.o area.o write.o wait.o reader.o \
-	clock.o options.o plugin.o tracer.o pids.o tasks.o probe.o errors.o borrow.o)
-ktrail-y += $(addprefix kernel/core/, btf.o btf_parse.o)
-ktrail-y += $(addprefix kernel/functions/, table.o match.o set.o modules.o hook.o)
+	clock.o options.o plugin.o tracer.o pids.o tasks.o probe.o errors.o borrow.o \
+	modules.o trigger.o btf.o btf_parse.o)
+ktrail-y += $(addprefix kernel/functions/, table.o match.o set.o hook.o triggers.o)
+ktrail-y += $(addprefix kernel/events/, catalog.o format.o layout.o state.o select.o emit.o \
+	generic.o expand.o print.o filter_parse.o filter_match.o filters.o triggers.o)
+ktrail-y += $(addprefix kernel/events/native/, sched.o irq.o memory.o system.o)
+ktrail-y += $(addprefix kernel/export/, records.o pages.o formats.o)
 ktrail-y += $(addprefix kernel/text/, put.o symbols.o columns.o payload.o header.o text.o)
 ktrail-y += $(addprefix kernel/fs/, super.o inode.o file.o split.o words.o tree.o about.o buffer_files.o \
-	tracer_files.o filter_files.o pid_files.o knob_files.o trace_file.o marker.o)
-ktrail-y += $(addprefix kernel/fs/, setting_files.o stat_files.o)
+	tracer_files.o filter_files.o pid_files.o knob_files.o trace_file.o marker.o \
+	raw_file.o event_files.o format_files.o setting_files.o stat_files.o)
 ktrail-y += $(addprefix kernel/stack/, table.o capture.o $(if $(CONFIG_UNWINDER_ORC),orc.o,generic.o))
 
 obj-m += ktrail_function.o

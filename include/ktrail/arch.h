@@ -33,13 +33,13 @@ static __always_inline u32 kt_if_irqs_on(u32 bit)
 	return (native_save_fl() & X86_EFLAGS_IF) * (bit / X86_EFLAGS_IF);
 }
 
-/* Compare and swap, atomic against this CPU's interrupts only. */
-static __always_inline bool kt_local_swap(local_t *word, unsigned long old, unsigned long new)
+/* Compare and swap, atomic against this CPU's interrupts only. A failure may change *@old. */
+static __always_inline bool kt_local_swap(local_t *word, unsigned long *old, unsigned long new)
 {
 	bool swapped;
 
 	asm volatile("cmpxchgq %3, %1"
-		     : "=@ccz"(swapped), "+m"(word->a.counter), "+a"(old)
+		     : "=@ccz"(swapped), "+m"(word->a.counter), "+a"(*old)
 		     : "r"(new)
 		     : "memory");
 	return swapped;
@@ -73,9 +73,9 @@ static __always_inline u32 kt_if_irqs_on(u32 bit)
 	return arch_irqs_disabled() ? 0 : bit;
 }
 
-static __always_inline bool kt_local_swap(local_t *word, unsigned long old, unsigned long new)
+static __always_inline bool kt_local_swap(local_t *word, unsigned long *old, unsigned long new)
 {
-	return cmpxchg_local(&word->a.counter, old, new) == old;
+	return cmpxchg_local(&word->a.counter, *old, new) == *old;
 }
 
 /* Modules lie within 2 GB of the kernel's text. BPF programs need not. */

@@ -2,8 +2,7 @@
 /*
  * A record's context: what the flag columns of a trace show.
  *
- * A context is a u32. Usually it holds KT_HEAD_* bits. One that they cannot
- * express, such as an NMI's, is KT_CONTEXT_WIDE and two whole bytes.
+ * A context is a u32 of KT_HEAD_* bits or, if those cannot express it, a wide one.
  */
 #ifndef _KTRAIL_CONTEXT_H
 #define _KTRAIL_CONTEXT_H
@@ -69,6 +68,30 @@ static __always_inline bool kt_context_pack(u32 count, u32 *context)
 	}
 	*context = head;
 	return true;
+}
+
+u32 kt_context_wide(u32 count);
+
+/* The present context, given kt_preempt_count() as it should be recorded. */
+static __always_inline u32 kt_context(u32 count)
+{
+	u32 context;
+
+	if (likely(!kt_arch_is_paravirtual() && kt_context_pack(count, &context)))
+		return context;
+	return kt_context_wide(count) | KT_CONTEXT_WIDE;
+}
+
+/* The context of a hook, less the @held times that it and its caller disabled preemption. */
+static __always_inline u32 kt_hook_context(unsigned int held)
+{
+	return kt_context(kt_preempt_count() - held * PREEMPT_DISABLE_OFFSET);
+}
+
+/* For a hook that runs with interrupts masked, where the code that it traces had them on. */
+static __always_inline u32 kt_context_unmasked(u32 context)
+{
+	return (context | KT_HEAD_IRQS_ON) & ~(KT_FLAG_IRQS_OFF << 8);
 }
 
 #endif /* _KTRAIL_CONTEXT_H */

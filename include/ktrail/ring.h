@@ -61,6 +61,12 @@ struct kt_page {
 #define KT_HEAD_BH_OFF GENMASK(30, 29)
 #define KT_HEAD_PREEMPT_RESCHED BIT(31)
 
+/*
+ * A context too rare for a head word is this bit, flags << 8, and depth. Should
+ * those two both be zero the head word's bits apply, so they must say the same.
+ */
+#define KT_CONTEXT_WIDE BIT(16)
+
 /* How far back, and how far on, the time bits of a head word can reach. */
 #define KT_TIME_SLACK BIT(16)
 #define KT_TIME_REACH (BIT(20) - KT_TIME_SLACK)
@@ -106,7 +112,7 @@ struct kt_ring {
 	struct kt_page *page;
 	u64 last; /* no later than the newest record's time */
 	u32 pid; /* the last task recorded */
-	u32 rejected; /* a task that the function PID filter turned away */
+	u32 rejected; /* a task whose calls are not wanted, on any CPU */
 
 	u64 anchored; /* no later than the newest anchor's time */
 	u64 (*clock)(void); /* NULL for kt_cycles() */
@@ -145,7 +151,7 @@ static __always_inline bool kt_ring_claim(struct kt_ring *ring, u32 head, u32 by
 	now = kt_cycles();
 	if (unlikely(now - ring->last >= KT_TIME_REACH))
 		return false;
-	if (unlikely(!kt_local_swap(&page->state, state,
+	if (unlikely(!kt_local_swap(&page->state, &state,
 				    state + bytes + KT_STATE_ONE_RECORD + KT_STATE_ONE_PENDING)))
 		return false;
 

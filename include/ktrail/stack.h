@@ -42,12 +42,18 @@ unsigned int kt_stack_entries(u32 id, const unsigned long **entries);
 unsigned int kt_stack_unwind(unsigned long first, unsigned long *entries);
 unsigned int kt_stack_unwind_regs(struct pt_regs *regs, unsigned long *entries);
 
+void kt_write_stack_in(const struct kt_sink *sink, u32 context, unsigned long top,
+		       unsigned long first);
+
 /*
  * Add a "<stack trace>" record, after @top if that is not zero. If the table is
  * full, the record holds the addresses themselves. @held is as for kt_reserve().
  */
-void kt_write_stack(const struct kt_sink *sink, unsigned int held, unsigned long top,
-		    unsigned long first);
+static __always_inline void kt_write_stack(const struct kt_sink *sink, unsigned int held,
+					   unsigned long top, unsigned long first)
+{
+	kt_write_stack_in(sink, kt_hook_context(held), top, first);
+}
 
 /* A " => symbol" line for each frame. */
 void kt_put_stack(struct kt_printer *p, u32 id);

@@ -59,11 +59,14 @@ struct kt_tracer {
  * struct kt_record_type - a kind of record that a plugin writes
  * @name: what its lines are labelled with; NULL for no label
  * @print: the rest of its line, with the newline
+ * @export: optional: write it to @body as a record of <ktrail/export.h>, give
+ *	that record's @id, and return its size. Without this, trace_pipe_raw has its text.
  * @id: the type to give kt_reserve(); set by kt_plugin_register()
  */
 struct kt_record_type {
 	const char *name;
 	void (*print)(struct kt_printer *p, const struct kt_record *record);
+	size_t (*export)(const struct kt_record *record, void *body, u16 *id);
 	u16 id;
 };
 

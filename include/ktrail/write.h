@@ -10,6 +10,7 @@
 #include <linux/percpu.h>
 #include <linux/string.h>
 #include <ktrail/context.h>
+#include <ktrail/functions.h>
 
 struct kt_instance;
 
@@ -59,6 +60,8 @@ struct kt_pid_filter {
  * @thresh_ns: tracing_thresh
  * @max_latency_ns: tracing_max_latency. Hooks raise it, and the user may reset it at any time.
  * @max_graph_depth: max_graph_depth
+ * @buffer_percent: buffer_percent
+ * @calls: the function tracer's hook: here, its callback needs no load to find the rest
  */
 struct kt_sink {
 	struct kt_ring __percpu *rings;
@@ -69,6 +72,8 @@ struct kt_sink {
 	u64 thresh_ns;
 	u64 max_latency_ns;
 	u64 max_graph_depth;
+	u64 buffer_percent;
+	struct kt_hook calls;
 };
 
 static __always_inline bool kt_option(const struct kt_sink *sink, enum kt_option option)
@@ -100,10 +105,31 @@ static __always_inline bool kt_sink_is_open(const struct kt_sink *sink)
 	       !(READ_ONCE(ring->gate.held) & (KT_HOLD_MASKED | KT_HOLD_PAUSED));
 }
 
-struct kt_slot kt_reserve_slow(struct kt_ring *ring, u32 count, u16 type, u32 size);
+struct kt_slot kt_reserve_any(struct kt_ring *ring, u32 context, u16 type, u32 size);
+
 /* The same, for a hook that has masked interrupts: the record shows the @flags that it saved. */
-struct kt_slot kt_reserve_masked(struct kt_ring *ring, u32 count, unsigned long flags, u16 type,
-				 u32 size);
+static inline struct kt_slot kt_reserve_masked(struct kt_ring *ring, u32 count, unsigned long flags,
+					       u16 type, u32 size)
+{
+	u32 context = kt_context(count);
+
+	return kt_reserve_any(
+		ring, raw_irqs_disabled_flags(flags) ? context : kt_context_unmasked(context), type,
+		size);
+}
+
+/* As kt_reserve(), for a record in a given kt_context(). */
+static __always_inline struct kt_slot kt_reserve_in(const struct kt_sink *sink, u32 context,
+						    u16 type, u32 size)
+{
+	struct kt_ring *ring = kt_sink_ring(sink);
+	struct kt_slot slot;
+
+	if (likely(!(context & KT_CONTEXT_WIDE)) &&
+	    kt_ring_try(ring, current->pid, context, type, size, &slot))
+		return slot;
+	return kt_reserve_any(ring, context, type, size);
+}
 
 /**
  * kt_reserve() - make room for a record
@@ -119,15 +145,7 @@ struct kt_slot kt_reserve_masked(struct kt_ring *ring, u32 count, unsigned long 
 static __always_inline struct kt_slot kt_reserve(const struct kt_sink *sink, unsigned int held,
 						 u16 type, u32 size)
 {
-	u32 count = kt_preempt_count() - held * PREEMPT_DISABLE_OFFSET;
-	struct kt_ring *ring = kt_sink_ring(sink);
-	struct kt_slot slot;
-	u32 head;
-
-	if (kt_context_pack(count, &head) &&
-	    kt_ring_try(ring, current->pid, head, type, size, &slot))
-		return slot;
-	return kt_reserve_slow(ring, count, type, size);
+	return kt_reserve_in(sink, kt_hook_context(held), type, size);
 }
 
 static __always_inline void kt_commit(struct kt_slot slot)
@@ -135,17 +153,23 @@ static __always_inline void kt_commit(struct kt_slot slot)
 	kt_ring_commit(slot);
 }
 
-/* Reserve, copy and commit. Returns whether the record was taken. */
-static __always_inline bool kt_write(const struct kt_sink *sink, unsigned int held, u16 type,
-				     const void *payload, u32 size)
+static __always_inline bool kt_write_in(const struct kt_sink *sink, u32 context, u16 type,
+					const void *payload, u32 size)
 {
-	struct kt_slot slot = kt_reserve(sink, held, type, size);
+	struct kt_slot slot = kt_reserve_in(sink, context, type, size);
 
 	if (unlikely(!slot.data))
 		return false;
 	memcpy(slot.data, payload, size);
 	kt_commit(slot);
 	return true;
+}
+
+/* Reserve, copy and commit. Returns whether the record was taken. */
+static __always_inline bool kt_write(const struct kt_sink *sink, unsigned int held, u16 type,
+				     const void *payload, u32 size)
+{
+	return kt_write_in(sink, kt_hook_context(held), type, payload, size);
 }
 
 /* As a write to tracing_on. */

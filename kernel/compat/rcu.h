@@ -10,6 +10,15 @@
 
 #include "compat/probed.gen.h"
 
+/* Exported by every kernel, and declared in no header that modules get. */
+#ifdef CONFIG_TINY_RCU
+#define rcu_expedite_gp() ((void)0)
+#define rcu_unexpedite_gp() ((void)0)
+#else
+void rcu_expedite_gp(void);
+void rcu_unexpedite_gp(void);
+#endif
+
 /* How many times a tracepoint disables preemption around its probes. */
 #ifdef KT_HAVE_PREEMPTIBLE_TRACEPOINTS
 #define KT_TRACEPOINT_HELD 0

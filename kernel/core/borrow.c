@@ -98,20 +98,36 @@ static char *read_whole(struct file *file)
 	return text;
 }
 
-/* The text of a seq_file, for kvfree(). It is read as the kernel: ktrailfs has checked the user. */
-char *kt_read_kernel_file(const char *fs_name, const char *path)
+/*
+ * Take the kernel's credentials: ktrailfs has checked the user's, and its group
+ * may have no right to tracefs or perf. Returns those to go back to, or NULL.
+ */
+const struct cred *kt_act_as_kernel(void)
 {
 	struct cred *kernel = prepare_kernel_cred(&init_task);
-	const struct cred *user;
+
+	return kernel ? override_creds(kernel) : NULL;
+}
+
+void kt_act_as(const struct cred *user)
+{
+	const struct cred *kernel = current_cred();
+
+	revert_creds(user);
+	put_cred(kernel);
+}
+
+/* The text of a seq_file, for kvfree(). */
+char *kt_read_kernel_file(const char *fs_name, const char *path)
+{
+	const struct cred *user = kt_act_as_kernel();
 	struct file *file;
 	char *text;
 
-	if (!kernel)
+	if (!user)
 		return ERR_PTR(-ENOMEM);
-	user = override_creds(kernel);
 	file = open_privately(fs_name, path);
-	revert_creds(user);
-	put_cred(kernel);
+	kt_act_as(user);
 	if (IS_ERR(file))
 		return ERR_CAST(file);
 

@@ -25,6 +25,7 @@
 #include <linux/xarray.h>
 #include <ktrail/tracer.h>
 
+#include "core/trigger.h"
 #include "functions/functions.h"
 #include "ring/ring.h"
 
@@ -112,6 +113,8 @@ struct kt_refusal {
  * @kept: a bit for each plugin that has hooks beside the current tracer
  * @states: each plugin's state, once used
  * @sets: the sets of functions
+ * @function_triggers: the triggers of set_ftrace_filter
+ * @events: a &struct kt_event_state for each event in use, by its index
  * @following: the probes that keep the PID lists up to date are attached
  * @stack_users: how many tracers, options and triggers take stacks
  * @holds_stacks: it holds the stack table
@@ -150,6 +153,8 @@ struct kt_instance {
 	void *states[KT_MAX_PLUGINS];
 
 	struct kt_set sets[KT_NR_SETS];
+	struct list_head function_triggers;
+	struct xarray events;
 	bool following;
 	unsigned int stack_users;
 	bool holds_stacks;
@@ -225,7 +230,7 @@ void kt_forget_tasks(struct kt_instance *inst);
 void kt_wait_init(struct kt_instance *inst);
 void kt_wait_destroy(struct kt_instance *inst);
 bool kt_readable(struct kt_instance *inst, int which, unsigned int percent);
-int kt_wait(struct kt_instance *inst, int which, unsigned int percent, bool until_off);
+int kt_wait(struct kt_instance *inst, int which, unsigned int percent, const int *may_wait);
 
 /* clock.c: these need no lock. */
 extern const struct kt_clock kt_clocks[];
@@ -297,12 +302,18 @@ void kt_task_save(struct task_struct *task);
 bool kt_task_find(pid_t pid, struct kt_task *task);
 bool kt_task_next(unsigned int *position, struct kt_task *task);
 
+/* modules.c: these take kt_mutex themselves. */
+int kt_follow_modules(void);
+void kt_unfollow_modules(void);
+
 /* errors.c */
 void kt_error_log(struct kt_instance *inst, const char *file, const char *command, int error);
 void kt_errors_show(struct kt_instance *inst, struct seq_file *m);
 void kt_errors_clear(struct kt_instance *inst);
 
-/* borrow.c: needs no lock. */
+/* borrow.c: these need no lock. */
+const struct cred *kt_act_as_kernel(void);
+void kt_act_as(const struct cred *user);
 char *kt_read_kernel_file(const char *fs_name, const char *path);
 
 #endif /* _KT_CORE_H */

@@ -5,7 +5,7 @@
 #include <linux/cpu.h>
 #include <linux/slab.h>
 
-#include "core/core.h"
+#include "events/events.h"
 
 DEFINE_MUTEX(kt_mutex);
 
@@ -87,10 +87,13 @@ struct kt_instance *kt_instance_create(const char *name)
 	kref_init(&inst->ref);
 	inst->sink.instance = inst;
 	inst->sink.options = kt_initial_options();
+	inst->sink.buffer_percent = 50;
 	inst->tracer = kt_nop_plugin.tracers;
 	inst->clock = kt_clocks;
 	inst->on = true;
 	INIT_LIST_HEAD(&inst->errors);
+	INIT_LIST_HEAD(&inst->function_triggers);
+	xa_init(&inst->events);
 	kt_wait_init(inst);
 
 	inst->name = kstrdup(name, GFP_KERNEL);
@@ -114,6 +117,8 @@ void kt_instance_remove(struct kt_instance *inst)
 	WRITE_ONCE(inst->removed, true);
 
 	kt_tracer_stop(inst);
+	kt_function_triggers_free(inst, &inst->function_triggers);
+	kt_events_destroy(inst);
 	for (i = 0; i < KT_MAX_PLUGINS; i++)
 		kt_plugin_release_state(inst, i);
 	for (i = 0; i < KT_NR_PID_LISTS; i++)

@@ -8,7 +8,7 @@
 #include <linux/security.h>
 #include <ktrail/version.h>
 
-#include "core/core.h"
+#include "events/events.h"
 #include "fs/fs.h"
 
 struct module *const kt_core_module = THIS_MODULE;
@@ -39,6 +39,8 @@ static void instances_exit(void)
 		kt_instance_remove(inst);
 	mutex_unlock(&kt_mutex);
 	kt_tasks_free();
+	kt_layouts_free();
+	kt_catalog_free();
 }
 
 static int __init ktrail_init(void)
@@ -64,16 +66,21 @@ static int __init ktrail_init(void)
 	err = root_init();
 	if (err)
 		goto err_hotplug;
-	err = kt_functions_init();
+	err = kt_follow_modules();
 	if (err)
 		goto err_instances;
+	err = kt_generic_init();
+	if (err)
+		goto err_modules;
 	err = kt_fs_init();
 	if (err)
-		goto err_functions;
+		goto err_generic;
 	return 0;
 
-err_functions:
-	kt_functions_exit();
+err_generic:
+	kt_generic_exit();
+err_modules:
+	kt_unfollow_modules();
 err_instances:
 	instances_exit();
 err_hotplug:
@@ -84,7 +91,8 @@ err_hotplug:
 static void __exit ktrail_exit(void)
 {
 	kt_fs_exit();
-	kt_functions_exit();
+	kt_generic_exit();
+	kt_unfollow_modules();
 	instances_exit();
 	cpuhp_remove_state_nocalls(prepare_state);
 }

@@ -91,13 +91,13 @@ bool kt_readable(struct kt_instance *inst, int which, unsigned int percent)
 	return ready;
 }
 
-/* Sleep until kt_readable() may hold or, if @until_off, tracing is off. The caller checks again. */
-int kt_wait(struct kt_instance *inst, int which, unsigned int percent, bool until_off)
+/* Sleep until kt_readable() may hold or *@may_wait, if given, is zero. The caller checks again. */
+int kt_wait(struct kt_instance *inst, int which, unsigned int percent, const int *may_wait)
 {
 	DEFINE_WAIT_FUNC(wait, woken_wake_function);
 
 	add_wait_queue(&inst->waiters, &wait);
-	if (!kt_readable(inst, which, percent) && !(until_off && !kt_is_tracing(inst)))
+	if (!kt_readable(inst, which, percent) && (!may_wait || READ_ONCE(*may_wait)))
 		wait_woken(&wait, TASK_INTERRUPTIBLE, MAX_SCHEDULE_TIMEOUT);
 	remove_wait_queue(&inst->waiters, &wait);
 	return signal_pending(current) ? -ERESTARTSYS : 0;

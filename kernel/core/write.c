@@ -12,10 +12,10 @@ const unsigned long kt_text_base = (unsigned long)schedule;
 EXPORT_SYMBOL_GPL(kt_text_base);
 #endif
 
-static noinline u32 wide_context(u32 count, bool irqs_off)
+u32 kt_context_wide(u32 count)
 {
 	unsigned long thread = read_thread_flags();
-	u32 flags = (irqs_off ? KT_FLAG_IRQS_OFF : 0) |
+	u32 flags = (irqs_disabled() ? KT_FLAG_IRQS_OFF : 0) |
 		    (thread & _TIF_NEED_RESCHED ? KT_FLAG_NEED_RESCHED : 0) |
 		    (thread & KT_TIF_LAZY ? KT_FLAG_LAZY_RESCHED : 0) |
 		    (test_preempt_need_resched() ? KT_FLAG_PREEMPT_RESCHED : 0) |
@@ -27,43 +27,23 @@ static noinline u32 wide_context(u32 count, bool irqs_off)
 	return KT_CONTEXT_WIDE | KT_HEAD_IRQS_ON | flags << 8 | min(kt_migrate_depth(), 15U) << 4 |
 	       min_t(u32, count & PREEMPT_MASK, 15);
 }
+EXPORT_SYMBOL_GPL(kt_context_wide);
 
-static __always_inline struct kt_slot reserve(struct kt_ring *ring, u32 count, bool unmask,
-					      u16 type, u32 size)
+/* The whole of kt_reserve_in(), out of line. It alone takes KT_TYPE_CALL. */
+struct kt_slot kt_reserve_any(struct kt_ring *ring, u32 context, u16 type, u32 size)
 {
-	u32 context;
-
-	if (READ_ONCE(ring->gate.off))
-		return (struct kt_slot){};
-	if (kt_arch_is_paravirtual() || !kt_context_pack(count, &context))
-		context = wide_context(count, !unmask && irqs_disabled());
-	if (unmask)
-		context |= KT_HEAD_IRQS_ON;
 	if (ring->pid != (u32)current->pid)
 		kt_task_save(current);
 	return kt_ring_reserve(ring, current->pid, context, type, size);
 }
-
-/* @count is the preempt count to record. */
-struct kt_slot kt_reserve_slow(struct kt_ring *ring, u32 count, u16 type, u32 size)
-{
-	return reserve(ring, count, false, type, size);
-}
-EXPORT_SYMBOL_GPL(kt_reserve_slow);
-
-struct kt_slot kt_reserve_masked(struct kt_ring *ring, u32 count, unsigned long flags, u16 type,
-				 u32 size)
-{
-	return reserve(ring, count, !raw_irqs_disabled_flags(flags), type, size);
-}
-EXPORT_SYMBOL_GPL(kt_reserve_masked);
+EXPORT_SYMBOL_GPL(kt_reserve_any);
 
 void kt_set_tracing(struct kt_instance *inst, bool on)
 {
 	struct kt_buffer *buffer;
 	int cpu;
 
-	if (xchg(&inst->on, on) == on)
+	if (READ_ONCE(inst->on) == on || xchg(&inst->on, on) == on)
 		return;
 
 	/* Of two CPUs that race here, one sees the other's setting, and spreads the last. */
@@ -77,9 +57,11 @@ void kt_set_tracing(struct kt_instance *inst, bool on)
 		smp_mb();
 	} while (on != READ_ONCE(inst->on));
 
-	/* A reader of trace_pipe that has had something now gets the end of the file. */
+	/* A reader of trace_pipe that has had something gets the end of the file. */
 	if (!on)
 		irq_work_queue(&inst->waker);
+	else /* [reject], by the barrier above, pairs with the function tracer's. */
+		kt_forget_task(inst, KT_NO_PID);
 }
 EXPORT_SYMBOL_GPL(kt_set_tracing);
 

@@ -4,6 +4,7 @@
  */
 #include <ktrail/version.h>
 
+#include "events/events.h"
 #include "fs/fs.h"
 #include "stack/stack.h"
 
@@ -44,11 +45,15 @@ static int readme_show(const struct kt_node *node, struct seq_file *m)
 	seq_puts(m, "\nA list of functions accepts: a name, or a glob-matching-pattern\n"
 		    "  !GLOB            removes\n"
 		    "  GLOB:mod:MODULE  only in that module, which need not be loaded yet\n"
-		    "  NUMBER           that line of available_filter_functions\n");
+		    "  NUMBER           that line of available_filter_functions\n"
+		    "\nTriggers are GLOB:COMMAND[:COUNT] in set_ftrace_filter, and\n"
+		    "COMMAND[:COUNT] [if FILTER] in an event's trigger file. The commands are\n ");
+	kt_trigger_show_actions(m);
+	seq_puts(m, "\nof which enable_event and disable_event take :SYSTEM:EVENT.\n");
 	return 0;
 }
 
-static void load_shipped_plugins(const char *unused)
+static void load_shipped_plugins(const struct kt_node *node, const char *unused)
 {
 	const char *const *name;
 
@@ -85,6 +90,12 @@ static int features_show(const struct kt_node *node, struct seq_file *m)
 
 	show_attempt(node->inst, m, "function_filter", PTR_ERR_OR_ZERO(table));
 	kt_table_put(table);
+	show_attempt(node->inst, m, "events", kt_catalog_refresh(node->inst, true));
+	show_feature(m, "generic_events",
+		     IS_ENABLED(CONFIG_PERF_EVENTS) ? NULL : "this kernel lacks CONFIG_PERF_EVENTS",
+		     NULL);
+	show_feature(m, "stacktrace", NULL,
+		     IS_ENABLED(CONFIG_UNWINDER_ORC) ? "remembered ORC frames" : "frame pointers");
 
 	for (slot = 1; slot < KT_MAX_PLUGINS; slot++) {
 		for (tracer = kt_plugins[slot] ? kt_plugins[slot]->tracers : NULL;

@@ -93,29 +93,33 @@ int kt_refuse_text(struct file *file, int error, size_t limit)
 	return kt_file_result(file, "", error);
 }
 
-/* Hand one write to @store, and log a refusal. */
-ssize_t kt_file_store(struct file *file, const char __user *buffer, size_t count,
+/*
+ * Hand one write to @store, and log a refusal. A shell writes each line by
+ * itself, so blank lines after the value, which moved *@pos, are not another.
+ */
+ssize_t kt_file_store(struct file *file, const char __user *buffer, size_t count, loff_t *pos,
 		      int (*store)(const struct kt_node *node, char *text))
 {
 	const struct kt_node *node = kt_node(file_inode(file));
 	char *text = count > KT_MAX_STORE ? ERR_PTR(-E2BIG) : kt_copy_text(buffer, count);
 	char *value = IS_ERR(text) ? NULL : strim(text);
 	char *command = kstrdup(value, GFP_KERNEL);
-	int err;
+	int err = 0;
 
 	if (command && node->entry->load)
-		node->entry->load(command);
+		node->entry->load(node, command);
 
 	mutex_lock(&kt_mutex);
 	if (!value)
 		err = kt_refuse_text(file, PTR_ERR(text), KT_MAX_STORE);
-	else
+	else if (*value || !*pos)
 		err = kt_file_result(file, command ?: "", command ? store(node, value) : -ENOMEM);
 	mutex_unlock(&kt_mutex);
 
 	kfree(command);
 	if (value)
 		kvfree(text);
+	*pos += err ? 0 : count;
 	return err ?: count;
 }
 
@@ -163,7 +167,7 @@ static int file_open(struct inode *inode, struct file *file)
 	if (err)
 		return err;
 	if (node->entry->load && file->f_mode & FMODE_READ)
-		node->entry->load(NULL);
+		node->entry->load(node, NULL);
 
 	open = kzalloc(sizeof(*open), GFP_KERNEL);
 	err = open ? single_open(file, show, open) : -ENOMEM;
@@ -190,7 +194,7 @@ static ssize_t file_write(struct file *file, const char __user *buffer, size_t c
 	if (open->words)
 		return kt_words_write(open->words, buffer, count);
 	if (entry->store)
-		return count ? kt_file_store(file, buffer, count, entry->store) : 0;
+		return count ? kt_file_store(file, buffer, count, &open->written, entry->store) : 0;
 	return entry->truncate ? count : -EINVAL;
 }
 

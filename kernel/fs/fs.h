@@ -66,8 +66,9 @@ struct kt_word_ops {
  * @children: a folder's fixed entries: a NULL-ended list of tables
  * @next: its other entries: fill @out with the first at or after *@pos, and
  *	move past it. Returns whether there was one, or an error.
- * @load: called without kt_mutex, to load plugins: before a lookup with the
- *	name, before @store with the text, and before an open for reading with NULL
+ * @load: called without kt_mutex, to load plugins or lists: before the lookup of
+ *	a name that is not fixed, before @store with the text, and before an open
+ *	for reading with NULL
  * @exists: called without kt_mutex: false once what the node stands for is gone
  * @owner: a module that must stay while the file is open
  *
@@ -89,7 +90,7 @@ struct kt_entry {
 	const struct kt_entry *const *children;
 	int (*next)(const struct kt_node *dir, unsigned long *pos, struct kt_dirent *out);
 
-	void (*load)(const char *text);
+	void (*load)(const struct kt_node *node, const char *text);
 	bool (*exists)(const struct kt_node *node);
 	struct module *(*owner)(const struct kt_node *node);
 };
@@ -126,6 +127,7 @@ bool kt_node_exists(const struct kt_node *node);
 struct kt_file {
 	const struct kt_node *node;
 	struct kt_words *words;
+	loff_t written; /* apart from the file position, which stays for reading */
 };
 
 extern const struct file_operations kt_file_fops;
@@ -134,7 +136,7 @@ void kt_node_unpin(const struct kt_node *node);
 char *kt_copy_text(const char __user *buffer, size_t count);
 int kt_refuse_text(struct file *file, int error, size_t limit);
 int kt_file_result(struct file *file, const char *command, int error);
-ssize_t kt_file_store(struct file *file, const char __user *buffer, size_t count,
+ssize_t kt_file_store(struct file *file, const char __user *buffer, size_t count, loff_t *pos,
 		      int (*store)(const struct kt_node *node, char *text));
 int kt_parse_number(struct kt_instance *inst, const char *text, u64 min, u64 max, u64 *value);
 
@@ -161,6 +163,10 @@ extern const struct kt_entry kt_filter_files[];
 extern const struct kt_entry kt_pid_files[];
 extern const struct kt_entry kt_trace_files[];
 extern const struct kt_entry kt_marker_files[];
+extern const struct kt_entry kt_raw_files[];
+extern const struct kt_entry kt_event_files[];
+extern const struct kt_entry kt_format_files[];
+extern const struct kt_entry kt_ftrace_event_files[];
 
 /* filter_files.c */
 extern const struct kt_word_ops kt_set_file_ops;
@@ -168,6 +174,6 @@ int kt_set_file_show(const struct kt_node *node, struct seq_file *m);
 
 /* knob_files.c */
 int kt_next_plugin_folder(const struct kt_node *dir, unsigned long *pos, struct kt_dirent *out);
-void kt_load_plugin_folder(const char *name);
+void kt_load_plugin_folder(const struct kt_node *dir, const char *name);
 
 #endif /* _KT_FS_H */

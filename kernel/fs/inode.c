@@ -94,6 +94,18 @@ static bool next_fixed(const struct kt_node *dir, unsigned long *pos, struct kt_
 	return false;
 }
 
+static bool is_fixed(const struct kt_node *dir, const char *name)
+{
+	struct kt_dirent dirent;
+	unsigned long pos = 0;
+
+	while (next_fixed(dir, &pos, &dirent)) {
+		if (!strcmp(dirent.name, name))
+			return true;
+	}
+	return false;
+}
+
 /* Returns whether the folder has an entry at or after *@pos, or an error. */
 static int next_child(const struct kt_node *dir, unsigned long *pos, struct kt_dirent *out)
 {
@@ -123,8 +135,8 @@ static struct dentry *lookup(struct inode *dir, struct dentry *dentry, unsigned 
 
 	if (dentry->d_name.len > NAME_MAX)
 		return ERR_PTR(-ENAMETOOLONG);
-	if (node->entry->load)
-		node->entry->load(name);
+	if (node->entry->load && !is_fixed(node, name))
+		node->entry->load(node, name);
 
 	mutex_lock(&kt_mutex);
 	do {
@@ -137,6 +149,13 @@ static struct dentry *lookup(struct inode *dir, struct dentry *dentry, unsigned 
 		inode = ERR_PTR(found);
 	mutex_unlock(&kt_mutex);
 	return d_splice_alias(inode, dentry);
+}
+
+static int open_folder(struct inode *inode, struct file *file)
+{
+	if (kt_node(inode)->entry->load)
+		kt_node(inode)->entry->load(kt_node(inode), NULL);
+	return 0;
 }
 
 static int iterate(struct file *file, struct dir_context *ctx)
@@ -262,6 +281,7 @@ static const struct inode_operations instances_ops = {
 };
 
 static const struct file_operations folder_fops = {
+	.open = open_folder,
 	.iterate_shared = iterate,
 	.read = generic_read_dir,
 	.llseek = generic_file_llseek,

@@ -107,8 +107,8 @@ int kt_next_plugin_folder(const struct kt_node *dir, unsigned long *pos, struct 
 }
 
 /* Knobs are set before their tracer is selected, so looking for them loads the plugin too. */
-void kt_load_plugin_folder(const char *name)
+void kt_load_plugin_folder(const struct kt_node *dir, const char *name)
 {
-	if (match_string(kt_shipped_folders, -1, name) >= 0)
+	if (name && match_string(kt_shipped_folders, -1, name) >= 0)
 		kt_plugin_request(name);
 }

@@ -6,10 +6,8 @@
 #include <linux/uaccess.h>
 
 #include "compat/compiler.h"
+#include "export/export.h"
 #include "fs/fs.h"
-
-/* As in tracefs, where it fills a page. A longer write is short, and its writer sends the rest. */
-#define MAX_MARKER 4054
 
 static int marker_open(struct inode *inode, struct file *file)
 {
@@ -45,10 +43,11 @@ static bool record_marker(struct kt_sink *sink, const char *text, size_t len)
 	return taken;
 }
 
+/* As in tracefs, a write of more than fits a page is short, and its writer sends the rest. */
 static ssize_t marker_write(struct file *file, const char __user *buffer, size_t count, loff_t *pos)
 {
 	struct kt_sink *sink = &kt_node(file_inode(file))->inst->sink;
-	size_t len = min_t(size_t, count, MAX_MARKER);
+	size_t len = min_t(size_t, count, KT_PRINT_MAX);
 	char small[128] __uninitialized;
 	ssize_t result = len;
 	char *text;

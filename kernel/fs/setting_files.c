@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * The numbers that several tracers read from an instance's sink.
+ * The numbers that an instance keeps in its sink.
  */
 #include "fs/fs.h"
 
@@ -8,16 +8,19 @@ enum setting_id {
 	THRESH,
 	MAX_LATENCY,
 	MAX_GRAPH_DEPTH,
+	BUFFER_PERCENT,
 };
 
 /* Where its u64 lies in the sink, and how many of that make one in the file. */
 static const struct setting {
 	size_t offset;
 	u64 unit;
+	u64 max; /* zero for as much as fits */
 } settings[] = {
 	[THRESH] = { offsetof(struct kt_sink, thresh_ns), NSEC_PER_USEC },
 	[MAX_LATENCY] = { offsetof(struct kt_sink, max_latency_ns), NSEC_PER_USEC },
 	[MAX_GRAPH_DEPTH] = { offsetof(struct kt_sink, max_graph_depth), 1 },
+	[BUFFER_PERCENT] = { offsetof(struct kt_sink, buffer_percent), 1, 100 },
 };
 
 static u64 *field_of(const struct kt_node *node)
@@ -34,7 +37,8 @@ static int setting_show(const struct kt_node *node, struct seq_file *m)
 static int setting_store(const struct kt_node *node, char *text)
 {
 	u64 value, unit = settings[node->entry->variant].unit;
-	int err = kt_parse_number(node->inst, text, 0, S64_MAX / unit, &value);
+	int err = kt_parse_number(node->inst, text, 0,
+				  settings[node->entry->variant].max ?: S64_MAX / unit, &value);
 
 	if (err)
 		return err;
@@ -64,6 +68,13 @@ const struct kt_entry kt_setting_files[] = {
 		.name = "max_graph_depth",
 		.help = "how many levels function_graph records; 0 for all",
 		.variant = MAX_GRAPH_DEPTH,
+		.show = setting_show,
+		.store = setting_store,
+	},
+	{
+		.name = "buffer_percent",
+		.help = "how full a ring gets before poll and splice on trace_pipe_raw wake",
+		.variant = BUFFER_PERCENT,
 		.show = setting_show,
 		.store = setting_store,
 	},

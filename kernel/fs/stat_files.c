@@ -5,7 +5,7 @@
  */
 #include "fs/fs.h"
 
-static void load_profiler(const char *unused)
+static void load_profiler(const struct kt_node *node, const char *unused)
 {
 	kt_plugin_request("function");
 }

@@ -164,7 +164,8 @@ static ssize_t pipe_read(struct kiocb *iocb, struct iov_iter *to)
 			break;
 		if (iocb->ki_filp->f_flags & O_NONBLOCK)
 			return -EAGAIN;
-		result = kt_wait(node->inst, node->index, 0, open->pipe_pos);
+		result = kt_wait(node->inst, node->index, 0,
+				 open->pipe_pos ? &node->inst->on : NULL);
 	}
 	return result;
 }
@@ -210,7 +211,7 @@ static int snapshot_store(const struct kt_node *node, char *text)
 static ssize_t trace_write(struct file *file, const char __user *buffer, size_t count, loff_t *pos)
 {
 	if (kt_node(file_inode(file))->entry->variant == KT_READ_SNAPSHOT && count)
-		return kt_file_store(file, buffer, count, snapshot_store);
+		return kt_file_store(file, buffer, count, pos, snapshot_store);
 	return count;
 }
 

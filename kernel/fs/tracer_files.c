@@ -32,7 +32,7 @@ static int current_show(const struct kt_node *node, struct seq_file *m)
 	return 0;
 }
 
-static void current_load(const char *name)
+static void current_load(const struct kt_node *node, const char *name)
 {
 	if (name)
 		kt_plugin_request(name);

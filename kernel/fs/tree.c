@@ -5,7 +5,7 @@
 #include "fs/fs.h"
 
 static const struct kt_entry cpu_folder = {
-	.children = KT_TABLES(kt_trace_files, kt_cpu_buffer_files),
+	.children = KT_TABLES(kt_trace_files, kt_raw_files, kt_cpu_buffer_files),
 };
 
 /* The next of a folder's entries that are named after a CPU. */
@@ -61,7 +61,7 @@ const struct kt_entry *const kt_instances_folder = &folders[0];
 const struct kt_entry kt_instance_folder = {
 	.children = KT_TABLES(kt_tracer_files, kt_trace_files, kt_marker_files, kt_buffer_files,
 			      kt_setting_files, kt_stat_files, kt_filter_files, kt_pid_files,
-			      kt_about_files, folders),
+			      kt_event_files, kt_format_files, kt_about_files, folders),
 	.next = kt_next_plugin_folder,
 	.load = kt_load_plugin_folder,
 };

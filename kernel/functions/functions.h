@@ -77,8 +77,12 @@ int kt_set_show(struct kt_instance *inst, enum kt_set_id id, struct seq_file *m)
 bool kt_set_follow_module(struct kt_instance *inst, enum kt_set_id id, struct module *module);
 void kt_set_destroy(struct kt_set *set);
 
-/* modules.c: these two take kt_mutex themselves. */
-int kt_functions_init(void);
-void kt_functions_exit(void);
+/* triggers.c. An edit's words wait in a list, @staged, which takes over @functions. */
+int kt_function_triggers_stage(struct kt_instance *inst, struct list_head *staged,
+			       struct kt_functions *functions, char *command, bool remove);
+void kt_function_triggers_commit(struct kt_instance *inst, struct list_head *staged);
+void kt_function_triggers_free(struct kt_instance *inst, struct list_head *groups);
+void kt_function_triggers_follow_module(struct kt_instance *inst, struct module *module);
+void kt_function_triggers_show(struct kt_instance *inst, struct seq_file *m);
 
 #endif /* _KT_FUNCTIONS_H */

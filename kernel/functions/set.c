@@ -20,6 +20,8 @@
  * @added: functions to add
  * @removed: functions to remove first
  * @scratch: for one word's matches
+ * @changed: a word has named functions for the set itself
+ * @triggers: the words that were triggers
  */
 struct kt_set_edit {
 	struct kt_instance *inst;
@@ -30,6 +32,8 @@ struct kt_set_edit {
 	unsigned long *added;
 	unsigned long *removed;
 	unsigned long *scratch;
+	bool changed;
+	struct list_head triggers;
 };
 
 static void free_patterns(char **patterns)
@@ -50,6 +54,7 @@ void kt_set_destroy(struct kt_set *set)
 
 void kt_set_edit_end(struct kt_set_edit *edit)
 {
+	kt_function_triggers_free(edit->inst, &edit->triggers);
 	free_patterns(edit->waiting);
 	kt_table_put(edit->table);
 	kvfree(edit->added);
@@ -66,6 +71,7 @@ struct kt_set_edit *kt_set_edit_begin(struct kt_instance *inst, enum kt_set_id i
 	edit->inst = inst;
 	edit->id = id;
 	edit->truncate = truncate;
+	INIT_LIST_HEAD(&edit->triggers);
 
 	for (i = 0; !truncate && i < KT_MAX_WAITING; i++) {
 		edit->waiting[i] = kstrdup(inst->sets[id].waiting[i], GFP_KERNEL);
@@ -138,7 +144,30 @@ static bool is_module_tag(struct kt_function_table *table, char *word)
 	return known;
 }
 
-/* Take "glob" or "glob:mod:module", either after an optional '!'. */
+static int no_match(struct kt_set_edit *edit)
+{
+	return kt_refuse(edit->inst, -EINVAL,
+			 "no function matches: see available_filter_functions");
+}
+
+static int stage_trigger(struct kt_set_edit *edit, char *command, bool remove)
+{
+	const char *glob = strsep(&command, ":");
+	struct kt_functions functions;
+	int err;
+
+	if (edit->id != KT_SET_FILTER)
+		return kt_refuse(edit->inst, -EINVAL, "only set_ftrace_filter takes triggers");
+	if (!kt_table_match(edit->table, *glob ? glob : "*", NULL, edit->scratch))
+		return no_match(edit);
+	err = kt_functions_from_bits(edit->table, edit->scratch, &functions);
+	bitmap_zero(edit->scratch, edit->table->count);
+	return err   ?:
+		       kt_function_triggers_stage(edit->inst, &edit->triggers, &functions, command,
+						  remove);
+}
+
+/* Take "glob", "glob:mod:module" or "glob:trigger", each after an optional '!'. */
 int kt_set_edit_word(struct kt_set_edit *edit, char *word)
 {
 	bool remove = word[0] == '!';
@@ -149,6 +178,10 @@ int kt_set_edit_word(struct kt_set_edit *edit, char *word)
 	if (err || is_module_tag(edit->table, word))
 		return err;
 
+	if (!module && strchr(word, ':'))
+		return stage_trigger(edit, word + remove, remove);
+
+	edit->changed = true;
 	if (module) {
 		*module = '\0';
 		module += strlen(MOD_COMMAND);
@@ -157,13 +190,10 @@ int kt_set_edit_word(struct kt_set_edit *edit, char *word)
 		if (*module && !kt_table_has_module(edit->table, module))
 			return edit_waiting(edit, glob, module, remove);
 		glob = *glob ? glob : "*";
-	} else if (strchr(word, ':')) {
-		return kt_refuse(edit->inst, -EINVAL, "no such command after the colon");
 	}
 
 	if (!kt_table_match(edit->table, glob, module, remove ? edit->scratch : edit->added))
-		return kt_refuse(edit->inst, -EINVAL,
-				 "no function matches: see available_filter_functions");
+		return no_match(edit);
 	if (remove) {
 		bitmap_andnot(edit->added, edit->added, edit->scratch, edit->table->count);
 		bitmap_or(edit->removed, edit->removed, edit->scratch, edit->table->count);
@@ -193,16 +223,12 @@ static int compute(struct kt_set_edit *edit, struct kt_set *new)
 	return err;
 }
 
-int kt_set_edit_commit(struct kt_set_edit *edit)
+static int commit_set(struct kt_set_edit *edit)
 {
 	struct kt_set *set = &edit->inst->sets[edit->id];
 	struct kt_set other = {};
-	int err;
+	int err = compute(edit, &other);
 
-	if (!edit->table && !(edit->truncate && set->in_use))
-		return 0;
-
-	err = compute(edit, &other);
 	if (!err) {
 		swap(*set, other);
 		err = kt_functions_changed(edit->inst);
@@ -214,6 +240,17 @@ int kt_set_edit_commit(struct kt_set_edit *edit)
 		}
 	}
 	kt_set_destroy(&other);
+	return err;
+}
+
+int kt_set_edit_commit(struct kt_set_edit *edit)
+{
+	int err = 0;
+
+	if (edit->changed || (edit->truncate && edit->inst->sets[edit->id].in_use))
+		err = commit_set(edit);
+	if (!err)
+		kt_function_triggers_commit(edit->inst, &edit->triggers);
 	return err;
 }
 
@@ -279,6 +316,8 @@ int kt_set_show(struct kt_instance *inst, enum kt_set_id id, struct seq_file *m)
 		if (set->waiting[i])
 			seq_printf(m, "%s\n", set->waiting[i]);
 	}
+	if (id == KT_SET_FILTER)
+		kt_function_triggers_show(inst, m);
 	return 0;
 }
 

@@ -7,8 +7,14 @@
 
 #include "ring.h"
 
-static void decode_head_context(u32 head, struct kt_record *record)
+/* Set a record's flags and depth from a context. */
+static __always_inline void decode_context(u32 head, struct kt_record *record)
 {
+	if (unlikely(head & KT_CONTEXT_WIDE && (u16)head)) {
+		record->flags = head >> 8;
+		record->depth = head;
+		return;
+	}
 	record->flags = (head & KT_HEAD_IRQS_ON ? 0 : KT_FLAG_IRQS_OFF) |
 			(head & KT_HEAD_NEED_RESCHED ? KT_FLAG_NEED_RESCHED : 0) |
 			(head & KT_HEAD_PREEMPT_RESCHED ? KT_FLAG_PREEMPT_RESCHED : 0) |
@@ -17,6 +23,11 @@ static void decode_head_context(u32 head, struct kt_record *record)
 			(head & KT_HEAD_BH_OFF ? KT_FLAG_BH_OFF : 0);
 	record->depth = (head & KT_HEAD_DEPTH) >> KT_HEAD_DEPTH_BIT |
 			(head & KT_HEAD_PINNED ? 0x10 : 0);
+}
+
+void kt_decode_context(u32 context, struct kt_record *record)
+{
+	decode_context(context, record);
 }
 
 static void decode_anchor(struct kt_cursor *cursor, const struct kt_anchor *anchor)
@@ -101,12 +112,8 @@ u32 kt_decode(struct kt_cursor *cursor, const struct kt_page *page, u32 end, u64
 	if (unlikely(record->size > (limit - word) * sizeof(*word)))
 		return 0;
 
-	if (unlikely(prefix >> KT_PREFIX_CONTEXT_BIT)) {
-		record->depth = prefix >> KT_PREFIX_CONTEXT_BIT;
-		record->flags = prefix >> (KT_PREFIX_CONTEXT_BIT + 8);
-	} else {
-		decode_head_context(head, record);
-	}
+	decode_context((head & ~KT_HEAD_TIME) | KT_CONTEXT_WIDE | prefix >> KT_PREFIX_CONTEXT_BIT,
+		       record);
 	record->time = decode_time(cursor, scale);
 	record->pid = cursor->pid;
 	record->data = word;

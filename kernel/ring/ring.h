@@ -15,12 +15,6 @@
 #define KT_MIN_PAGES 2
 
 /*
- * A context too rare for a head word is this bit, flags << 8, and depth. Should
- * those two both be zero the head word's bits apply, so they must say the same.
- */
-#define KT_CONTEXT_WIDE BIT(16)
-
-/*
  * A prefix stands before a record whose task, time or context the head word
  * cannot convey. Its first word is the PID, which never has KT_HEAD_CALL set.
  * Its second has a bit that no label has.
@@ -143,6 +137,7 @@ u64 kt_ring_head(struct kt_ring *ring, u32 *sequence);
 void kt_ring_stats(struct kt_ring *ring, const struct kt_cursor *tail, struct kt_ring_stats *stats);
 
 /* decode.c */
+void kt_decode_context(u32 context, struct kt_record *record);
 u32 kt_decode(struct kt_cursor *cursor, const struct kt_page *page, u32 end, u64 scale,
 	      struct kt_record *record);
 

@@ -37,7 +37,7 @@ static local_t *open_next_page(struct kt_ring *ring, struct kt_page *page, unsig
 			return &ring->dropped;
 		if (old & KT_STATE_PENDING)
 			return &ring->lapped;
-		kt_local_swap(&next->state, old, kt_empty_state(sequence, KT_STATE_FRESH));
+		kt_local_swap(&next->state, &old, kt_empty_state(sequence, KT_STATE_FRESH));
 	}
 
 	/* [claim] pairs with [recheck]: a reader that copied new bytes sees the new sequence. */
@@ -59,7 +59,7 @@ static noinline bool turn_page(struct kt_ring *ring, struct kt_page *page, unsig
 {
 	local_t *loss = NULL;
 
-	if (!kt_local_swap(&page->state, state, (state | KT_STATE_CLOSED) + KT_STATE_ONE_PENDING))
+	if (!kt_local_swap(&page->state, &state, (state | KT_STATE_CLOSED) + KT_STATE_ONE_PENDING))
 		return true;
 	if (READ_ONCE(ring->page) == page)
 		loss = open_next_page(ring, page, state);
@@ -166,7 +166,7 @@ struct kt_slot kt_ring_reserve(struct kt_ring *ring, u32 pid, u32 context, u16 t
 			     KT_PAGE_SIZE)) {
 			if (!turn_page(ring, page, state))
 				return (struct kt_slot){};
-		} else if (likely(kt_local_swap(&page->state, state,
+		} else if (likely(kt_local_swap(&page->state, &state,
 						(state & ~KT_STATE_FRESH) + bytes +
 							KT_STATE_ONE_RECORD +
 							KT_STATE_ONE_PENDING))) {

@@ -80,8 +80,8 @@ u32 kt_stack_id_regs(struct pt_regs *regs)
 }
 EXPORT_SYMBOL_GPL(kt_stack_id_regs);
 
-void kt_write_stack(const struct kt_sink *sink, unsigned int held, unsigned long top,
-		    unsigned long first)
+void kt_write_stack_in(const struct kt_sink *sink, u32 context, unsigned long top,
+		       unsigned long first)
 {
 	unsigned long entries[KT_STACK_DEPTH] __uninitialized;
 	unsigned int count = !!top;
@@ -91,11 +91,11 @@ void kt_write_stack(const struct kt_sink *sink, unsigned int held, unsigned long
 	count += kt_walk(first, entries + count, KT_STACK_DEPTH - count);
 	id = kt_stack_intern(entries, count);
 	if (likely(id))
-		kt_write(sink, held, KT_TYPE_STACK_ID, &id, sizeof(id));
+		kt_write_in(sink, context, KT_TYPE_STACK_ID, &id, sizeof(id));
 	else
-		kt_write(sink, held, KT_TYPE_STACK, entries, count * sizeof(*entries));
+		kt_write_in(sink, context, KT_TYPE_STACK, entries, count * sizeof(*entries));
 }
-EXPORT_SYMBOL_GPL(kt_write_stack);
+EXPORT_SYMBOL_GPL(kt_write_stack_in);
 
 /* The addresses of either kind of stack record. They may be aligned to four bytes only. */
 unsigned int kt_record_stack(const struct kt_record *record, const unsigned long **entries)

@@ -2,8 +2,8 @@
 /*
  * The part of a line that depends on the record's type.
  */
+#include "events/events.h"
 #include "stack/stack.h"
-#include "text/text.h"
 
 static void put_call(struct kt_printer *p, unsigned long ip, unsigned long parent)
 {
@@ -40,12 +40,16 @@ void kt_put_payload(struct kt_printer *p, const struct kt_record *record)
 
 	if (likely(record->type == KT_TYPE_CALL))
 		put_call(p, kt_text_unpack(call->ip), kt_text_unpack(call->parent));
+	else if (record->type >= KT_TYPE_EVENT)
+		kt_put_event(p, record);
 	else if (record->type == KT_TYPE_FAR_CALL)
 		put_call(p, far->ip, far->parent);
 	else if (record->type == KT_TYPE_MARKER)
 		put_marker(p, record->data, record->size);
 	else if (record->type == KT_TYPE_STACK_ID || record->type == KT_TYPE_STACK)
 		kt_put_stack_record(p, record);
+	else if (record->type == KT_TYPE_LOST)
+		kt_printf(p, "%llu events lost\n", record->lost);
 	else
 		put_plugin_record(p, record);
 }

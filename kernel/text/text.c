@@ -4,7 +4,7 @@
  */
 #include <linux/slab.h>
 
-#include "text/text.h"
+#include "events/events.h"
 
 struct kt_text *kt_text_create(struct kt_instance *inst, int which, enum kt_read_mode mode)
 {
@@ -28,6 +28,7 @@ void kt_text_destroy(struct kt_text *text)
 {
 	kt_reader_destroy(text->reader);
 	kt_symbols_free(&text->symbols);
+	kt_event_printer_free(text->events);
 	free_cpumask_var(text->started);
 	kvfree(text->cpu_states);
 	kfree(text);
@@ -55,13 +56,12 @@ void kt_printer_skip(struct kt_printer *p)
 }
 EXPORT_SYMBOL_GPL(kt_printer_skip);
 
-/* Pick up the settings for a batch. */
-static int prepare(struct kt_text *text, char *buffer, size_t room)
+/* Begin a batch, and pick up the settings for it. End it even if this fails. */
+int kt_text_begin(struct kt_text *text)
 {
 	struct kt_instance *inst = text->reader->inst;
 
-	text->printer.pos = buffer;
-	text->printer.end = buffer + room;
+	kt_reader_begin(text->reader);
 	text->printer.options = READ_ONCE(inst->sink.options);
 	text->in_ns = inst->clock->in_ns;
 	text->task.pid = -1;
@@ -73,6 +73,11 @@ static int prepare(struct kt_text *text, char *buffer, size_t room)
 		text->tracer = text->cpu_states ? inst->tracer : NULL;
 	}
 	return text->tracer ? 0 : -ENOMEM;
+}
+
+void kt_text_end(struct kt_text *text)
+{
+	kt_reader_end(text->reader);
 }
 
 static noinline void start_cpu(struct kt_text *text, const struct kt_record *record)
@@ -133,10 +138,10 @@ ssize_t kt_text_fill(struct kt_text *text, char *buffer, size_t wanted)
 	struct kt_reader *reader = text->reader;
 	bool header = !reader->buffer && reader->mode != KT_READ_CONSUME;
 	const struct kt_record *record;
-	int err;
+	int err = kt_text_begin(text);
 
-	kt_reader_begin(reader);
-	err = prepare(text, buffer, wanted + KT_TEXT_MAX);
+	text->printer.pos = buffer;
+	text->printer.end = buffer + wanted + KT_TEXT_MAX;
 	if (err && header)
 		kt_reader_rewind(reader);
 	else if (header)
@@ -146,6 +151,6 @@ ssize_t kt_text_fill(struct kt_text *text, char *buffer, size_t wanted)
 		kt_reader_consume(reader);
 		put_record(text, record);
 	}
-	kt_reader_end(reader);
+	kt_text_end(text);
 	return err ?: text->printer.pos - buffer;
 }

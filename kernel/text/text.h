@@ -36,6 +36,8 @@ struct kt_task_column {
  * @in_ns: times are nanoseconds
  * @origin: the first record's time
  * @delay_mark: the byte of this line that shows how long until the next
+ * @layouts: the events last seen
+ * @events: what it takes to print events; NULL until the first
  */
 struct kt_text {
 	struct kt_printer printer;
@@ -49,6 +51,8 @@ struct kt_text {
 	bool in_ns;
 	u64 origin;
 	char *delay_mark;
+	const struct kt_layout *layouts[16];
+	struct kt_event_printer *events;
 };
 
 static inline struct kt_text *kt_text_of(struct kt_printer *p)
@@ -60,6 +64,8 @@ static inline struct kt_text *kt_text_of(struct kt_printer *p)
 struct kt_text *kt_text_create(struct kt_instance *inst, int which, enum kt_read_mode mode);
 void kt_text_destroy(struct kt_text *text);
 void kt_text_rewind(struct kt_text *text);
+int kt_text_begin(struct kt_text *text);
+void kt_text_end(struct kt_text *text);
 ssize_t kt_text_fill(struct kt_text *text, char *buffer, size_t wanted);
 
 /* header.c */

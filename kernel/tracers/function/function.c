@@ -20,13 +20,21 @@ static bool record_call(struct kt_sink *sink, struct kt_ring *ring, unsigned lon
 	if (!kt_text_is_near(ip) || !kt_text_is_near(parent))
 		return kt_write(sink, 1, KT_TYPE_FAR_CALL, &far, sizeof(far));
 
-	slot = kt_reserve_slow(ring, kt_preempt_count() - PREEMPT_DISABLE_OFFSET, KT_TYPE_CALL,
-			       sizeof(struct kt_call));
+	slot = kt_reserve_any(ring, kt_hook_context(1), KT_TYPE_CALL, sizeof(struct kt_call));
 	if (!slot.data)
 		return false;
 	*(struct kt_call *)slot.data = (struct kt_call){ kt_text_pack(ip), kt_text_pack(parent) };
 	kt_commit(slot);
 	return true;
+}
+
+static void reject_while_off(struct kt_ring *ring)
+{
+	WRITE_ONCE(ring->rejected, current->pid);
+	/* [reject] pairs with kt_set_tracing(): it sees the task rejected, or we see tracing on. */
+	smp_mb();
+	if (!READ_ONCE(ring->gate.off))
+		WRITE_ONCE(ring->rejected, KT_NO_PID);
 }
 
 static noinline void trace_call_slow(unsigned long ip, unsigned long parent, struct kt_sink *sink)
@@ -40,6 +48,8 @@ static noinline void trace_call_slow(unsigned long ip, unsigned long parent, str
 	ring = kt_sink_ring(sink);
 	if (!kt_pid_passes(&sink->function_pids, current->pid)) {
 		WRITE_ONCE(ring->rejected, current->pid);
+	} else if (READ_ONCE(ring->gate.off)) {
+		reject_while_off(ring);
 	} else if (kt_sink_is_open(sink) && record_call(sink, ring, ip, parent)) {
 		if (kt_option(sink, KT_OPT_FUNC_STACK_TRACE))
 			kt_write_stack(sink, 1, ip, parent);
@@ -76,7 +86,7 @@ static __always_inline bool trace_call_inline(struct kt_ring __percpu *rings, u6
 static void trace_call(unsigned long ip, unsigned long parent, struct ftrace_ops *ops,
 		       struct ftrace_regs *regs)
 {
-	struct kt_sink *sink = ops->private;
+	struct kt_sink *sink = container_of(ops, struct kt_sink, calls.ops);
 	struct kt_ring __percpu *rings = READ_ONCE(sink->rings);
 	u64 pid = (u32)current->pid;
 
@@ -92,32 +102,27 @@ const char *kt_function_unavailable(void)
 
 int kt_function_update(struct kt_instance *inst, void *state, enum kt_change change)
 {
-	struct kt_function_state *function = state;
 	struct kt_functions selected;
 	int err;
 
 	if (change != KT_CHANGE_FUNCTIONS)
 		return 0;
 	err = kt_functions_selected(inst, false, &selected) ?:
-		      kt_hook_set(inst, &function->hook, &selected);
+		      kt_hook_set(inst, &kt_instance_sink(inst)->calls, &selected);
 	kt_functions_free(&selected);
 	return err;
 }
 
 void kt_function_stop(struct kt_instance *inst, void *state)
 {
-	struct kt_function_state *function = state;
-
-	kt_hook_release(&function->hook);
+	kt_hook_release(&kt_instance_sink(inst)->calls);
 }
 
 int kt_function_start(struct kt_instance *inst, void *state)
 {
-	struct kt_function_state *function = state;
 	int err;
 
-	function->hook.ops.func = trace_call;
-	function->hook.ops.private = kt_instance_sink(inst);
+	kt_instance_sink(inst)->calls.ops.func = trace_call;
 	err = kt_function_update(inst, state, KT_CHANGE_FUNCTIONS);
 	if (err)
 		kt_function_stop(inst, state);

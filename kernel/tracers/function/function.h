@@ -11,7 +11,6 @@
 
 /* The plugin's state in an instance. */
 struct kt_function_state {
-	struct kt_hook hook;
 	struct kt_graph graph;
 	struct kt_profile profile;
 	struct kt_slow slow;

@@ -8,11 +8,13 @@
 
 #include <ctype.h>
 #include <errno.h>
+#include <fnmatch.h>
 #include <limits.h>
 #include <sched.h>
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -25,6 +27,7 @@ typedef int16_t s16;
 typedef int32_t s32;
 typedef long long s64;
 
+#define U16_MAX UINT16_MAX
 #define U32_MAX UINT32_MAX
 #define U64_MAX ULLONG_MAX
 
@@ -73,6 +76,54 @@ static inline u64 mul_u64_u64_shr(u64 a, u64 b, unsigned int shift)
 {
 	return (unsigned __int128)a * b >> shift;
 }
+
+#define __user
+#define __stringify(x) __stringify_1(x)
+#define __stringify_1(x) #x
+#define sizeof_field(type, member) sizeof(((type *)0)->member)
+#define swap(a, b)                   \
+	do {                         \
+		typeof(a) old = (a); \
+		(a) = (b);           \
+		(b) = old;           \
+	} while (0)
+
+#define GFP_KERNEL 0
+#define kzalloc(size, flags) calloc(1, size)
+#define kvzalloc kzalloc
+#define kvmalloc(size, flags) malloc(size)
+#define kfree free
+#define kvfree free
+
+#define ERR_PTR(error) ((void *)(long)(error))
+#define PTR_ERR(p) ((long)(p))
+#define IS_ERR(p) ((unsigned long)(p) > -4096UL)
+
+#define glob_match(pattern, string) (!fnmatch(pattern, string, 0))
+
+/* Every address faults. */
+static inline long copy_from_kernel_nofault(void *to, const void *from, size_t size)
+{
+	return -EFAULT;
+}
+
+#define copy_from_user_nofault copy_from_kernel_nofault
+
+static inline size_t str_has_prefix(const char *string, const char *prefix)
+{
+	return strncmp(string, prefix, strlen(prefix)) ? 0 : strlen(prefix);
+}
+
+static inline int kstrtoull(const char *text, unsigned int base, u64 *value)
+{
+	char *end;
+
+	errno = 0;
+	*value = *text == '-' ? (u64)strtoll(text, &end, base) : strtoull(text, &end, base);
+	return errno ? -errno : end == text || *end ? -EINVAL : 0;
+}
+
+#define kstrtoll(text, base, value) kstrtoull(text, base, (u64 *)(value))
 
 typedef struct {
 	unsigned long counter;

@@ -26,18 +26,18 @@ static inline u64 sched_clock(void)
 	return kt_cycles();
 }
 
-static __always_inline bool kt_local_swap(local_t *word, unsigned long old, unsigned long new)
+static __always_inline bool kt_local_swap(local_t *word, unsigned long *old, unsigned long new)
 {
 #ifdef __x86_64__
 	bool swapped;
 
 	asm volatile("cmpxchgq %3, %1"
-		     : "=@ccz"(swapped), "+m"(word->counter), "+a"(old)
+		     : "=@ccz"(swapped), "+m"(word->counter), "+a"(*old)
 		     : "r"(new)
 		     : "memory");
 	return swapped;
 #else
-	return __sync_bool_compare_and_swap(&word->counter, old, new);
+	return __sync_bool_compare_and_swap(&word->counter, *old, new);
 #endif
 }
 

@@ -1,11 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * Following modules as they come and go. ftrace does this for its own filters
- * only: ours would keep addresses that the next module may reuse.
+ * Following modules as they come and go. Filters, triggers and caches would
+ * otherwise keep addresses that the next module may reuse.
  */
-#include "core/core.h"
+#include "events/events.h"
 #include "stack/stack.h"
-#include "text/text.h"
 
 /* Leave out of the table what is about to be freed. */
 static void hide_going_code(struct module *module)
@@ -36,6 +35,7 @@ static void follow_module(struct kt_instance *inst, struct module *module)
 		hide_going_code(module);
 		err = kt_functions_changed(inst);
 	}
+	kt_function_triggers_follow_module(inst, module);
 	kt_error_log(inst, "set_ftrace_filter", module->name, err);
 }
 
@@ -50,6 +50,7 @@ static int module_changed(struct notifier_block *block, unsigned long state, voi
 	if (state == MODULE_STATE_COMING)
 		kt_table_invalidate();
 	kt_frames_forget();
+	kt_catalog_follow_module(data);
 	kt_for_each_instance(index, inst)
 		follow_module(inst, data);
 	if (state != MODULE_STATE_COMING)
@@ -60,12 +61,12 @@ static int module_changed(struct notifier_block *block, unsigned long state, voi
 
 static struct notifier_block module_notifier = { .notifier_call = module_changed };
 
-int __init kt_functions_init(void)
+int __init kt_follow_modules(void)
 {
 	return register_module_notifier(&module_notifier);
 }
 
-void kt_functions_exit(void)
+void kt_unfollow_modules(void)
 {
 	unregister_module_notifier(&module_notifier);
 	mutex_lock(&kt_mutex);

@@ -1,0 +1,39 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/*
+ * What both routes do with an event's record. Preemption is off.
+ */
+#ifndef _KT_EMIT_H
+#define _KT_EMIT_H
+
+#include "events/events.h"
+
+/**
+ * struct kt_occurrence - one event, for the slow path
+ * @data: its record
+ * @size: the record's size
+ * @context: as kt_context() gives it
+ * @other: a task besides the current one that it concerns, or %KT_NO_PID
+ * @site: the return address at which its stack starts
+ */
+struct kt_occurrence {
+	const void *data;
+	u32 size;
+	u32 context;
+	u32 other;
+	unsigned long site;
+};
+
+void kt_emit_slow(struct kt_event_state *state, const struct kt_occurrence *occurrence);
+
+/* Whether the event is simply to be written. */
+static __always_inline bool kt_event_is_plain(const struct kt_event_state *state)
+{
+	const struct kt_sink *sink = state->sink;
+
+	return !(data_race(state->special) |
+		 (data_race(sink->options) & BIT_ULL(KT_OPT_STACKTRACE)) |
+		 (unsigned long)data_race(sink->event_pids.only) |
+		 (unsigned long)data_race(sink->event_pids.never));
+}
+
+#endif /* _KT_EMIT_H */

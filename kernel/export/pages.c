@@ -1,0 +1,101 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * Filling a page in the format of the kernel's ring buffer.
+ */
+#include "export/export.h"
+
+struct ftrace_page {
+	u64 timestamp;
+	u64 commit; /* the bytes of data, and the flags below */
+	u32 data[];
+};
+
+#define MISSED_EVENTS BIT(31)
+#define MISSED_STORED BIT(30) /* their count follows the data */
+
+/* A record's first word has its length in words, or one of these, and then a time delta. */
+#define TYPE_LONG 0 /* the length follows */
+#define TYPE_LONGEST 28
+#define TYPE_TIME_EXTEND 30 /* the delta's upper bits follow */
+#define TYPE_BITS 5
+#define DELTA_BITS 27
+
+const char kt_header_page[] = "\tfield: u64 timestamp;\toffset:0;\tsize:8;\tsigned:0;\n"
+			      "\tfield: local_t commit;\toffset:8;\tsize:8;\tsigned:1;\n"
+			      "\tfield: int overwrite;\toffset:8;\tsize:1;\tsigned:1;\n"
+			      "\tfield: char data;\toffset:16;\tsize:4080;\tsigned:0;\n";
+
+const char kt_header_event[] = "# compressed entry header\n"
+			       "\ttype_len    :    5 bits\n"
+			       "\ttime_delta  :   27 bits\n"
+			       "\tarray       :   32 bits\n"
+			       "\n"
+			       "\tpadding     : type == 29\n"
+			       "\ttime_extend : type == 30\n"
+			       "\ttime_stamp : type == 31\n"
+			       "\tdata max type_len  == 28\n";
+
+/* Returns where the next record goes, which may be past the end of the page. */
+static u32 *put_record(struct kt_text *text, const struct kt_record *record, u64 delta, u32 *word)
+{
+	size_t words;
+
+	if (unlikely(delta >> DELTA_BITS)) {
+		*word++ = delta << TYPE_BITS | TYPE_TIME_EXTEND;
+		*word++ = delta >> DELTA_BITS;
+		delta = 0;
+	}
+
+	words = DIV_ROUND_UP(kt_export_record(text, record, word + 1), sizeof(*word));
+	if (likely(words <= TYPE_LONGEST)) {
+		word[0] = delta << TYPE_BITS | words;
+		return word + 1 + words;
+	}
+	memmove(word + 2, word + 1, words * sizeof(*word));
+	word[0] = delta << TYPE_BITS | TYPE_LONG;
+	word[1] = (words + 1) * sizeof(*word);
+	return word + 2 + words;
+}
+
+/*
+ * Consume records of @text's one CPU into a page, within a batch. @buffer has
+ * KT_EXPORT_ROOM bytes. Returns whether there were any.
+ *
+ * A page can only tell of a loss before its first record, so each loss starts
+ * a page. One that no record follows gets a record that says so.
+ */
+bool kt_export_page(struct kt_text *text, void *buffer)
+{
+	struct kt_ring_reader *ring = &text->reader->rings[0];
+	const struct kt_record *record = kt_ring_peek(ring);
+	struct ftrace_page *page = buffer;
+	u32 *word = page->data, *end = buffer + KT_FTRACE_PAGE;
+	u64 time, lost;
+
+	if (!record)
+		return false;
+	time = record->time;
+	lost = record->lost;
+	page->timestamp = time;
+	end -= lost ? sizeof(lost) / sizeof(*word) : 0;
+
+	do {
+		u32 *next = put_record(text, record, record->time - time, word);
+
+		/* The first always fits the page, if perhaps not the count of losses too. */
+		if (unlikely(next > end) && word != page->data)
+			break;
+		word = next;
+		time = record->time;
+		kt_ring_consume(ring);
+		record = kt_ring_peek(ring);
+	} while (record && !record->lost);
+
+	page->commit = (word - page->data) * sizeof(*word) | (lost ? MISSED_EVENTS : 0);
+	memset(word, 0, buffer + KT_FTRACE_PAGE - (void *)word);
+	if (lost && word <= end) {
+		memcpy(word, &lost, sizeof(lost));
+		page->commit |= MISSED_STORED;
+	}
+	return true;
+}
