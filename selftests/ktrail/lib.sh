@@ -144,11 +144,31 @@ act()
 	echo "$2" >"/sys/module/ktrail_test/parameters/$1"
 }
 
+# visit COUNT: have the visitor module fire its event with the numbers from 1 to COUNT
+visit()
+{
+	echo "$1" >/sys/module/ktrail_visitor/parameters/visit
+}
+
 # trace_functions GLOB...
 trace_functions()
 {
 	echo "$@" >set_ftrace_filter
 	echo function >current_tracer
+}
+
+# Make an instance of the kernel's own tracefs, $peer, which goes when the test ends.
+make_peer()
+{
+	[ -d "$tracefs/instances" ] || skip "tracefs is not mounted"
+	peer=$tracefs/instances/$instance
+	mkdir "$peer"
+}
+
+# drain [FILE]: what trace_pipe has now
+drain()
+{
+	dd if="${1:-trace_pipe}" iflag=nonblock bs=64k 2>/dev/null || :
 }
 
 run_test()
@@ -175,7 +195,7 @@ remove_instances()
 {
 	local dir
 
-	for dir in "$ktrail/instances/$instance"*; do
+	for dir in {"$ktrail","$tracefs"}/instances/"$instance"*; do
 		[ ! -d "$dir" ] || rmdir "$dir" || return
 	done
 }

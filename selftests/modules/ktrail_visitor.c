@@ -1,13 +1,31 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * A module that comes and goes while it is traced.
+ * A module that comes and goes while it is traced, and has an event of its own.
  */
-#include <linux/module.h>
+#include <linux/sched.h>
+
+#include "action.h"
+
+#define CREATE_TRACE_POINTS
+#include "visitor_trace.h"
 
 static noinline void ktrail_visitor_greet(void)
 {
 	barrier();
 }
+
+/* Fire the event with the numbers from 1 to @count. */
+static noinline int ktrail_visitor_visit(unsigned long count)
+{
+	unsigned long number;
+
+	for (number = 1; number <= count; number++) {
+		trace_visit(number);
+		cond_resched();
+	}
+	return 0;
+}
+DEFINE_ACTION(visit, ktrail_visitor_visit);
 
 static int __init ktrail_visitor_init(void)
 {

@@ -1,0 +1,176 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0-only
+#
+# Races, repetition and failed allocations, where KASAN, lockdep and kmemleak are watching.
+#
+# kernels: debug
+# timeout: 600
+
+# shellcheck source=selftests/ktrail/lib.sh
+. "$(dirname "$0")/lib.sh"
+
+# repeat COMMAND...: in the background, until the test ends
+repeat()
+{
+	(
+		trap - ERR EXIT
+		set +e
+		while [ ! -e "$tmp/stop" ]; do
+			"$@"
+		done
+	) >/dev/null 2>&1 &
+}
+
+stop_repeating()
+{
+	: >"$tmp/stop"
+	wait
+}
+
+test_500_loads_and_unloads()
+{
+	local i
+
+	cd /
+	rmdir "$ktrail/instances/$instance"
+	unload_ktrail
+	for i in {1..500}; do
+		insmod "$KTRAIL_BUILD/ktrail.ko"
+		mount -t ktrailfs ktrailfs "$ktrail"
+		echo 8 >"$ktrail/buffer_size_kb"
+		echo "cycle $i" >"$ktrail/trace_marker"
+		if ((i % 50 == 0)); then
+			mkdir "$ktrail/instances/left"
+			(cd "$ktrail/instances/left" && trace_functions ktrail_test_leaf && act calls 9 &&
+				equal 9 "$(stat_sum entries)" && echo nop >current_tracer &&
+				echo sched:sched_switch timer:hrtimer_start >set_event &&
+				echo 1 >options/stacktrace && echo vfs_read:snapshot >set_ftrace_filter)
+			has "cycle $i" "$ktrail/trace"
+		fi
+		unload_ktrail
+	done
+}
+
+test_a_cpu_toggled_100_times_under_tracing()
+{
+	local i online=/sys/devices/system/cpu/cpu1/online
+
+	echo 0 >$online
+	trace_functions ktrail_test_leaf 'cpuhp_*' '*cpu_dead*' '*_idle*'
+	echo sched:sched_switch 'cpuhp:*' power:cpu_idle syscalls:sys_enter_getppid >set_event
+	repeat drain
+	for i in {1..100}; do
+		echo 1 >$online
+		((i % 20)) || echo $((8 + i)) >buffer_size_kb
+		echo 0 >$online
+	done
+	stop_repeating
+
+	echo 1 >$online
+	echo ktrail_test_leaf >set_ftrace_filter
+	echo syscalls:sys_enter_getppid >set_event
+	: >trace
+	taskset -c 1 bash -c 'ktrail-workload syscalls 7; echo 5 >/sys/module/ktrail_test/parameters/calls'
+	equal 5 "$(count '\[001\].*ktrail_test_leaf' trace)"
+	within 7 9 "$(count '\[001\].*sys_getppid' trace)"
+}
+
+use_instance()
+{
+	local dir=$ktrail/instances/${instance}r
+
+	case $((RANDOM % 12)) in
+	0) echo $((RANDOM % 200 + 1)) >"$dir/buffer_size_kb" ;;
+	1) echo $((RANDOM % 3)) >"$dir/snapshot" ;;
+	2) echo ktrail_test_leaf >"$dir/set_ftrace_filter" && echo ktrail_test_calls:snapshot >>"$dir/set_ftrace_filter" ;;
+	3) echo switches >"$dir/current_tracer" ;;
+	4) echo sched:sched_switch timer:hrtimer_start >"$dir/set_event" ;;
+	5) echo $((RANDOM % 2)) >"$dir/options/stacktrace" ;;
+	6) echo $$ >"$dir/set_event_pid" && echo 1 >"$dir/options/event-fork" ;;
+	7) : >"$dir/trace" ;;
+	8) echo mono >"$dir/trace_clock" ;;
+	9) echo 'traceoff:2 if prev_pid > 1' >"$dir/events/sched/sched_switch/trigger" ;;
+	*) echo mark >"$dir/trace_marker" && echo mark >>"$tmp/marks" ;;
+	esac
+}
+
+read_instance()
+{
+	local dir=$ktrail/instances/${instance}r
+
+	cat "$dir"/{trace,snapshot,per_cpu/cpu0/stats}
+	timeout -s KILL 0.05 cat "$dir/trace_pipe"
+	drain "$dir/per_cpu/cpu1/trace_pipe_raw"
+	sleep 0.1
+}
+
+test_instances_come_and_go_under_readers_writers_and_resizes()
+{
+	local removed=0
+
+	RANDOM=1
+	load ktrail_switches
+	repeat use_instance
+	repeat use_instance
+	repeat read_instance
+	repeat act calls 2000
+	while ((removed < 60)); do
+		mkdir "../${instance}r"
+		sleep 0.1
+		until rmdir "../${instance}r" 2>/dev/null; do :; done
+		removed=$((removed + 1))
+	done
+	stop_repeating
+	has mark "$tmp/marks"
+}
+
+# each_failure OPERATION PATH [TEXT]: see helpers/ktrail-failer.c
+each_failure()
+{
+	ktrail-failer "$@" || fail "while failing the allocations of: $*"
+}
+
+test_every_allocation_fails_in_turn()
+{
+	local knob
+
+	for knob in /sys/kernel/debug/{failslab,fail_page_alloc}; do
+		echo 0 >"$knob/verbose"
+		echo N >"$knob/ignore-gfp-wait"
+	done
+	echo 0 >/sys/kernel/debug/fail_page_alloc/min-order
+	echo N >/sys/kernel/debug/fail_page_alloc/ignore-gfp-highmem
+	load ktrail_switches
+
+	each_failure mkdir "../${instance}f"
+	each_failure write buffer_size_kb 12
+	each_failure write buffer_size_kb 30
+	each_failure write snapshot 1
+	each_failure write set_ftrace_filter ktrail_test_leaf
+	each_failure write set_ftrace_notrace 'x:mod:absent'
+	each_failure write current_tracer function
+	each_failure write set_ftrace_filter 'ktrail_test_leaf ktrail_test_calls'
+	each_failure write options/function-fork 1
+	each_failure write set_ftrace_pid 1
+	each_failure write switches/max_prio 5
+	each_failure write current_tracer switches
+	each_failure write set_event 'sched:sched_switch timer:hrtimer_start'
+	each_failure write events/sched/sched_waking/filter 'pid > 1 && comm ~ "a*"'
+	each_failure write events/sched/sched_switch/trigger 'enable_event:irq:softirq_entry if prev_pid == 1'
+	each_failure write set_ftrace_filter 'ktrail_test_odd:disable_event:irq:softirq_exit'
+	each_failure write options/stacktrace 1
+	echo 0 >tracing_on
+	for knob in trace snapshot per_cpu/cpu0/{stats,trace_pipe_raw} trace_pipe set_ftrace_filter \
+		events/irq/softirq_raise/format; do
+		each_failure read "$knob"
+	done
+
+	cd /
+	remove_instances
+	unload_ktrail
+	each_failure insmod "$KTRAIL_BUILD/ktrail.ko"
+	each_failure mount "$ktrail"
+	has '^nop$' "$ktrail/current_tracer"
+}
+
+run_tests
