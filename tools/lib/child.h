@@ -1,0 +1,29 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef KTRAIL_CHILD_H
+#define KTRAIL_CHILD_H
+
+#include <sys/types.h>
+
+#include "instance.h"
+
+/* The command that follows "--". All zeroes is no command. */
+struct child {
+	char **argv;
+	char *path;
+	pid_t pid;
+	int gate; /* closing it unopened makes the child leave; -1 once it runs */
+};
+
+/* Look for the command, so that a mistyped one fails before any other work. */
+int child_find(struct child *child, char **argv);
+/* Replace this process with the command. Returns only on failure. */
+int child_exec(const struct child *child);
+
+/* Fork. The child waits until child_release(). */
+int child_fork(struct child *child, const struct instance *instance);
+/* Let the child switch recording on, as its last act before the exec. */
+int child_release(struct child *child);
+/* Send @sig, unless it is 0, and wait. Returns the status that a shell would give. */
+int child_finish(struct child *child, int sig);
+
+#endif /* KTRAIL_CHILD_H */

@@ -1,0 +1,306 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* The life of a tracing subcommand, from loading the modules to tidying up. */
+#include <limits.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "checks.h"
+#include "child.h"
+#include "control.h"
+#include "diag.h"
+#include "host.h"
+#include "output.h"
+#include "parse.h"
+#include "run.h"
+#include "signals.h"
+
+/*
+ * The reader looks at the ring on a timer and is never woken by it. That spares
+ * the traced code the wake-ups, and the trace the events that they would cause.
+ */
+#define READ_INTERVAL_MS 50
+
+/* The default ring: as large as these allow, so that a burst can wait for the reader. */
+#define RING_MIN_PER_CPU (1ULL << 20)
+#define RING_MAX_PER_CPU (64ULL << 20)
+#define RING_MAX_TOTAL (1ULL << 30)
+#define RING_MEMORY_DIVISOR 8
+
+static struct {
+	pid_t *pids;
+	size_t nr_pids;
+	bool all_tasks;
+	bool some_cpus;
+	struct cpumask cpus;
+	uint64_t duration_ns;
+	uint64_t ring_size;
+} config;
+
+struct run {
+	const struct run_ops *ops;
+	const struct args *args;
+	struct instance instance;
+	struct child child;
+	struct watch watch;
+	bool started;
+	bool tasks_ended;
+};
+
+static void add_pid(pid_t pid)
+{
+	for (size_t i = 0; i < config.nr_pids; i++) {
+		if (config.pids[i] == pid)
+			return;
+	}
+	config.pids = xrealloc(config.pids, config.nr_pids + 1, sizeof(*config.pids));
+	config.pids[config.nr_pids++] = pid;
+}
+
+static const char *opt_pids(const char *arg, void *dest)
+{
+	struct strlist list = {};
+	const char *problem = opt_list(arg, &list);
+
+	for (size_t i = 0; !problem && i < list.count; i++) {
+		unsigned int pid;
+
+		problem = opt_count(list.items[i], &pid);
+		if (!problem && (pid_t)pid == getpid())
+			problem = "that is ktrail itself";
+		if (!problem)
+			add_pid(pid);
+	}
+	strlist_free(&list);
+	return problem;
+}
+
+static const char *opt_cpus(const char *arg, void *dest)
+{
+	const char *problem = parse_cpus(arg, dest);
+
+	for (long cpu = sysconf(_SC_NPROCESSORS_CONF); !problem && cpu < MAX_CPUS; cpu++) {
+		if (cpumask_test(dest, cpu))
+			problem = "this machine has no such CPU";
+	}
+	config.some_cpus = true;
+	return problem;
+}
+
+const struct opt run_options[] = {
+	{ 'p', "pid", "PID", opt_pids, NULL, "trace only the threads of these processes" },
+	{ 'a', "all-tasks", NULL, opt_flag, &config.all_tasks, "trace every task while CMD runs" },
+	{ 'C', "cpus", "LIST", opt_cpus, &config.cpus, "trace only these CPUs, such as 0,2-5" },
+	{ 'd', "duration", "TIME", opt_seconds, &config.duration_ns,
+	  "stop after TIME, such as 10s or 500ms" },
+	{ 'b', "buffer", "SIZE", opt_size, &config.ring_size,
+	  "buffer SIZE on each CPU, such as 128M" },
+	{},
+};
+
+static uint64_t default_ring_size(void)
+{
+	uint64_t size = host_available_memory() / RING_MEMORY_DIVISOR;
+
+	if (size > RING_MAX_TOTAL)
+		size = RING_MAX_TOTAL;
+	size /= sysconf(_SC_NPROCESSORS_CONF);
+	if (size > RING_MAX_PER_CPU)
+		return RING_MAX_PER_CPU;
+	return size < RING_MIN_PER_CPU ? RING_MIN_PER_CPU : size;
+}
+
+static int set_up_ring(int dir)
+{
+	unsigned long long size = config.ring_size ?: default_ring_size();
+	int status = control_set(dir, "buffer_size_kb", "%llu", (size + 1023) >> 10);
+
+	if (!status && config.some_cpus) {
+		char *mask = cpumask_format(&config.cpus);
+
+		status = control_set(dir, "tracing_cpumask", "%s", mask);
+		free(mask);
+	}
+	return status;
+}
+
+static int choose_tasks(const struct run *run)
+{
+	const struct pid_filter *filter = run->ops->pid_filter;
+	int dir = run->instance.dir, status = STATUS_OK;
+
+	if (!config.nr_pids && run->child.pid && !config.all_tasks)
+		return tasks_trace_family(dir, filter, run->child.pid);
+	if (!config.nr_pids)
+		return tasks_trace_others(dir, filter);
+
+	for (size_t i = 0; !status && i < config.nr_pids; i++)
+		status = tasks_trace_process(dir, filter, config.pids[i]);
+	return status;
+}
+
+static int set_up(struct run *run)
+{
+	int status = instance_record(&run->instance, false);
+
+	if (!status && run->args->command) {
+		/* The command alone decides when the run ends. */
+		watch_free(&run->watch);
+		status = child_fork(&run->child, &run->instance);
+		status = status ?: watch_add(&run->watch, run->child.pid);
+	}
+	status = status ?: set_up_ring(run->instance.dir);
+	status = status ?: choose_tasks(run);
+	status = status ?: run->ops->setup(run->instance.dir, run->args);
+
+	/* Asking costs the kernel a trial of every feature, so ask only now. */
+	if (status)
+		return checks_require(run->instance.root, run->ops->feature) ?: status;
+	return STATUS_OK;
+}
+
+static int start(struct run *run)
+{
+	int status;
+
+	if (run->child.pid)
+		status = child_release(&run->child);
+	else
+		status = instance_record(&run->instance, true);
+	if (status)
+		return status;
+
+	run->started = true;
+	if (config.duration_ns)
+		signals_set_deadline(config.duration_ns);
+	else if (!run->child.pid)
+		note("tracing; press Ctrl-C to stop");
+	return STATUS_OK;
+}
+
+static int follow(struct run *run, struct reader *reader)
+{
+	enum progress progress = READ_IDLE;
+	bool wanted = true;
+	int status;
+
+	while (wanted && progress != READ_FAILED && !signals_caught()) {
+		int pause = progress == READ_BUSY ? 0 : READ_INTERVAL_MS;
+
+		run->tasks_ended = watch_sleep(&run->watch, pause);
+		if (run->tasks_ended)
+			break;
+		progress = reader->read(reader, false);
+		wanted = output_flush();
+	}
+
+	status = instance_record(&run->instance, false);
+	if (status || progress == READ_FAILED)
+		return STATUS_FAILED;
+
+	for (progress = READ_BUSY; wanted && progress == READ_BUSY; wanted = output_flush())
+		progress = reader->read(reader, true);
+	return progress == READ_FAILED ? STATUS_FAILED : STATUS_OK;
+}
+
+static int report_losses(int dir)
+{
+	unsigned long long lost;
+	struct ring_stats stats;
+	int err;
+
+	err = control_stats(dir, &stats);
+	if (err)
+		return fail_errno(err, "cannot count the lost events");
+	lost = stats.overrun + stats.dropped;
+	if (lost)
+		note("lost %llu of %llu events; trace less, or use a larger --buffer", lost,
+		     lost + stats.read + stats.entries);
+	return STATUS_OK;
+}
+
+static int record(struct run *run)
+{
+	struct reader *reader;
+	int status;
+
+	reader = run->ops->open_reader(run->instance.root, run->instance.dir);
+	if (!reader)
+		return STATUS_FAILED;
+
+	status = signals_caught() ? STATUS_SIGNALLED + signals_caught() : output_open();
+	status = status ?: start(run);
+	status = status ?: follow(run, reader);
+	reader->close(reader);
+	output_flush();
+	return status ?: report_losses(run->instance.dir);
+}
+
+/* The command's status is ours, unless it was our idea to end it. */
+static int finish_child(struct run *run)
+{
+	int sig = signals_caught();
+
+	if (run->started && run->tasks_ended)
+		return child_finish(&run->child, 0);
+	if (run->started && sig && sig != SIGALRM)
+		return child_finish(&run->child, signals_from_terminal() ? 0 : sig);
+	child_finish(&run->child, SIGTERM);
+	return STATUS_OK;
+}
+
+static int run_in_instance(struct run *run, int root)
+{
+	int status, removal, command = STATUS_OK;
+
+	status = instance_create(&run->instance, root);
+	if (status)
+		return status;
+
+	signals_catch(run->instance.tracing_on);
+	status = set_up(run) ?: record(run);
+
+	/* A child that never ran still holds the instance open. One that did may take long to end. */
+	if (run->child.pid && !run->started)
+		finish_child(run);
+	signals_detach();
+	removal = instance_destroy(&run->instance);
+	signals_restore();
+	if (run->child.pid)
+		command = finish_child(run);
+
+	status = status ?: removal;
+	return status ?: command;
+}
+
+static int find_tasks(struct run *run)
+{
+	int status = STATUS_OK;
+
+	if (config.all_tasks && config.nr_pids)
+		return fail(STATUS_USAGE, "--all-tasks and --pid contradict each other");
+	for (size_t i = 0; !status && i < config.nr_pids; i++)
+		status = watch_add(&run->watch, config.pids[i]);
+	if (!status && run->args->command)
+		status = child_find(&run->child, run->args->command);
+	return status;
+}
+
+int run_trace(const struct run_ops *ops, const struct args *args)
+{
+	const char *const plugins[] = { ops->plugin, NULL };
+	struct run run = { .ops = ops, .args = args };
+	int root = -1, status;
+
+	/* If our parent ignores it, our children's statuses would be thrown away. */
+	signal(SIGCHLD, SIG_DFL);
+
+	status = find_tasks(&run);
+	status = status ?: fs_open(&root, W_OK, plugins);
+	status = status ?: checks_require(root, "namespace");
+	status = status ?: run_in_instance(&run, root);
+
+	watch_free(&run.watch);
+	free(run.child.path);
+	return status;
+}

@@ -1,0 +1,43 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef KTRAIL_RUN_H
+#define KTRAIL_RUN_H
+
+#include "options.h"
+#include "tasks.h"
+
+/* -p, -a, -C, -d and -b */
+extern const struct opt run_options[];
+
+/* What a reader found. */
+enum progress {
+	READ_IDLE, /* nothing more for now */
+	READ_BUSY, /* call again at once */
+	READ_FAILED, /* and it has said why */
+};
+
+/* Turns an instance's records into output. Embed it in the reader's own state. */
+struct reader {
+	/* Do a bounded amount of work. With @last, recording is off for good. */
+	enum progress (*read)(struct reader *reader, bool last);
+	/* Add any summary to the output, close every file and free the reader. */
+	void (*close)(struct reader *reader);
+};
+
+/* All that one tracing subcommand does differently from another. */
+struct run_ops {
+	const char *plugin; /* the module that it needs, if any */
+	const char *feature; /* its line in the kernel's "features" file */
+	const struct pid_filter *pid_filter;
+	/* Configure the instance @dir. Recording is off, and the tasks are chosen. */
+	int (*setup)(int dir, const struct args *args);
+	/* Returns NULL after saying why. */
+	struct reader *(*open_reader)(int root, int dir);
+};
+
+/*
+ * Trace in a private instance until the command or the chosen processes end,
+ * time is up or a signal comes. Returns the exit status.
+ */
+int run_trace(const struct run_ops *ops, const struct args *args);
+
+#endif /* KTRAIL_RUN_H */
