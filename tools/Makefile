@@ -1,0 +1,58 @@
+# SPDX-License-Identifier: GPL-2.0-only
+#
+#   make [O=DIR] [CC=...] [PKG_CONFIG=...]      build DIR/ktrail
+#   make install|uninstall [DESTDIR=] [PREFIX=] the command, its manual and its completion
+
+O		?= .
+PREFIX		?= /usr/local
+PKG_CONFIG	?= pkg-config
+CFLAGS		?= -O2 -g
+# WERROR= builds with a compiler whose warnings are newer than this code.
+WERROR		?= -Werror
+
+bindir		= $(DESTDIR)$(PREFIX)/bin
+mandir		= $(DESTDIR)$(PREFIX)/share/man/man8
+completiondir	= $(DESTDIR)$(PREFIX)/share/bash-completion/completions
+
+version		:= $(shell sed -n 's/^PACKAGE_VERSION="\(.*\)"/\1/p' ../dkms.conf)
+libraries	:= libkmod libtraceevent
+sources		:= main.c $(wildcard cmd/*.c lib/*.c)
+objects		:= $(sources:%.c=$(O)/obj/%.o)
+pages		:= $(wildcard man/*.8)
+
+FLAGS = -std=gnu11 -D_GNU_SOURCE -DKTRAIL_VERSION='"$(version)"' -I. \
+	-Wall -Wextra -Wmissing-prototypes -Wshadow -Wno-unused-parameter $(WERROR) \
+	$(patsubst -I%,-isystem %,$(shell $(PKG_CONFIG) --cflags $(libraries)))
+
+all: $(O)/ktrail
+
+$(O)/ktrail: $(objects)
+	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(shell $(PKG_CONFIG) --libs $(libraries)) $(LDLIBS)
+
+$(O)/obj/%.o: %.c Makefile ../dkms.conf | libraries
+	@mkdir -p $(@D)
+	$(CC) $(FLAGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c -o $@ $<
+
+libraries:
+	@$(PKG_CONFIG) --exists $(libraries) || { echo >&2 "ktrail needs $(libraries)" \
+		"(on Debian: apt install pkg-config libkmod-dev libtraceevent-dev)"; false; }
+
+sparse:
+	@for source in $(sources); do \
+		sparse -Wsparse-error $(FLAGS) $$source || exit; \
+	done
+
+install: all
+	install -D -m 755 -t $(bindir) $(O)/ktrail
+	install -D -m 644 -t $(mandir) $(pages)
+	install -D -m 644 completion.bash $(completiondir)/ktrail
+
+uninstall:
+	rm -f $(bindir)/ktrail $(pages:man/%=$(mandir)/%) $(completiondir)/ktrail
+
+clean:
+	rm -rf $(O)/ktrail $(O)/obj
+
+-include $(objects:.o=.d)
+
+.PHONY: all libraries sparse install uninstall clean

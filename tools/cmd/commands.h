@@ -1,0 +1,22 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef KTRAIL_COMMANDS_H
+#define KTRAIL_COMMANDS_H
+
+#include "lib/options.h"
+
+/* The subcommands, in the order of "ktrail --help". Each is defined in the file of its name. */
+/* clang-format off */
+#define COMMANDS(row)		\
+	row(function_command),	\
+	row(graph_command),	\
+	row(trace_command),	\
+	row(exec_command),	\
+	row(list_command),	\
+	row(status_command),	\
+	row(doctor_command)
+/* clang-format on */
+
+#define COMMAND_NAME(name) name
+extern const struct command COMMANDS(COMMAND_NAME);
+
+#endif /* KTRAIL_COMMANDS_H */
