@@ -67,12 +67,8 @@ void kt_put_traced(struct kt_printer *p, const char *text, size_t len)
 		pos += bytes;
 		kt_put_bytes(p, run, pos - run);
 
-		if (pos < end && !bytes) {
-			kt_put(p, "\\x");
-			kt_put_char(p, hex_asc_hi(*pos));
-			kt_put_char(p, hex_asc_lo(*pos));
-			pos++;
-		}
+		if (pos < end && !bytes)
+			kt_printf(p, "\\x%02x", *pos++);
 	}
 }
 EXPORT_SYMBOL_GPL(kt_put_traced);
