@@ -8,9 +8,7 @@ unit_dir=$prefix/lib/systemd/system
 
 install_ktrail()
 {
-	# The repository belongs to the host's user.
-	git config --global safe.directory '*'
-	git clone "file://$SHARE/ktrail.git" /tmp/clone
+	clone_ktrail
 	make -C /tmp/clone -j "$(nproc)" install
 }
 

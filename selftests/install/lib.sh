@@ -7,13 +7,15 @@
 # shellcheck disable=SC2154
 
 checkout=$PWD
-running=$(uname -r)
+kernel=${KTRAIL_CONFIG%/*}
+running=$(cat "$kernel/release")
 number=0
 status=0
 
 export DEBIAN_FRONTEND=noninteractive PATH=/usr/lib/ccache:$PATH
 export CCACHE_DIR=$SHARE/ccache CCACHE_TEMPDIR=/tmp/ccache CCACHE_COMPILERCHECK=none
-export CCACHE_NOSTATS=1 CCACHE_SLOPPINESS=include_file_ctime,include_file_mtime CCACHE_DEPEND=1
+export CCACHE_NOSTATS=1 CCACHE_SLOPPINESS=include_file_ctime,include_file_mtime
+export CCACHE_DEPEND=1 CCACHE_NOHASHDIR=1
 
 # check DESCRIPTION FUNCTION: every command in FUNCTION must succeed.
 check()
@@ -32,16 +34,20 @@ check()
 	echo "$result $((++number)) $1 # $((SECONDS - start)) s"
 }
 
-# Give the root the kernel that it was booted with, as its packages would have.
-adopt_running_kernel()
+# Give the root the kernel that the guests boot, as its packages would have.
+adopt_kernel()
 {
-	local kernel=${KTRAIL_CONFIG%/*}
-
-	mkdir "/lib/modules/$running"
+	mkdir -p "/lib/modules/$running/kernel"
 	cp "$kernel"/modules/modules.* "/lib/modules/$running"
-	mkdir "/lib/modules/$running/kernel"
 	ln -s "$kernel/headers" "/lib/modules/$running/build"
 	cp "$KTRAIL_CONFIG" "/boot/config-$running"
+}
+
+clone_ktrail()
+{
+	# The repository belongs to the host's user.
+	git config --global safe.directory '*'
+	git clone "file://$SHARE/ktrail.git" /tmp/clone
 }
 
 files_are_in_place()
@@ -55,8 +61,7 @@ modules_load()
 {
 	modprobe ktrail_function
 	test -d /sys/module/ktrail
-	modprobe -r ktrail_function
-	modprobe -r ktrail
+	rmmod ktrail_function ktrail
 }
 
 unload()
@@ -76,15 +81,12 @@ command_traces()
 # With the sample's own Makefile, away from the rest of the sources.
 plugin_builds()
 {
-	local samples=("$checkout"/samples/*/)
-
-	cp -R "${samples[0]}" /tmp/plugin
-	make -C /tmp/plugin KTRAIL_DIR="/var/lib/dkms/ktrail/kernel-$running-$(uname -m)/plugin"
+	cp -R "$checkout/samples/switches" /tmp/plugin
+	make -C /tmp/plugin
 	modprobe ktrail
 	mount -t ktrailfs ktrailfs /sys/kernel/ktrail
-	cp /sys/kernel/ktrail/available_tracers /tmp/tracers
 	insmod /tmp/plugin/*.ko
-	test "$(wc -w </sys/kernel/ktrail/available_tracers)" -gt "$(wc -w </tmp/tracers)"
+	grep -w switches /sys/kernel/ktrail/available_tracers
 	rmmod /tmp/plugin/*.ko
 	unload
 }
@@ -111,7 +113,7 @@ nothing_is_left()
 prove_installation()
 {
 	cd /tmp || exit
-	adopt_running_kernel
+	adopt_kernel
 
 	echo 1..7
 	check "installs" install_ktrail
