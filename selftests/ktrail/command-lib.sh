@@ -65,7 +65,7 @@ left_nothing()
 # traced_pids FILE: each PID of a trace, once
 traced_pids()
 {
-	sed -nE 's/^.*-([0-9]+) +\[[0-9]{3}\] .*/\1/p' "$1" | sort -nu
+	sed -nE 's/^.*-([0-9]+) +(\[[0-9]{3}\]|\|) .*/\1/p' "$1" | sort -nu
 }
 
 # traces_five_threads FILE TEXT ARGUMENT...: with -p, ktrail follows a process that
