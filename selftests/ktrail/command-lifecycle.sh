@@ -48,6 +48,8 @@ test_a_signal_is_passed_to_the_command()
 test_the_duration_ends_the_command()
 {
 	exits 0 timeout 60 ktrail "${leaf[@]}" -d 500ms -- sleep 100
+	# Here time is up before the command has even started.
+	exits 0 timeout 60 ktrail "${leaf[@]}" -d 1ns -o /dev/null -- sh -c "while :; do echo 99999 >$calls; done"
 	left_nothing
 }
 

@@ -2,6 +2,7 @@
 /* Running the user's command. */
 #include <errno.h>
 #include <fcntl.h>
+#include <poll.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
@@ -12,6 +13,8 @@
 #include "child.h"
 #include "diag.h"
 #include "signals.h"
+
+#define EXEC_PATIENCE_MS 2000
 
 static int cannot_run(const char *name, int err)
 {
@@ -114,9 +117,16 @@ int child_release(struct child *child)
 {
 	if (write(child->gate, "", 1) != 1)
 		return fail_errno(errno, "cannot start %s", child->argv[0]);
-	close(child->gate);
-	child->gate = -1;
+	child->released = true;
 	return STATUS_OK;
+}
+
+void child_await_exec(const struct child *child)
+{
+	/* With no events asked for, this waits for the other end to be closed. */
+	struct pollfd gate = { .fd = child->gate };
+
+	poll(&gate, 1, EXEC_PATIENCE_MS);
 }
 
 int child_finish(struct child *child, int sig)
@@ -124,9 +134,9 @@ int child_finish(struct child *child, int sig)
 	pid_t pid = child->pid;
 	int status;
 
-	if (child->gate >= 0)
-		close(child->gate);
-	else if (sig)
+	/* A child that is still waiting takes this as its cue to leave. */
+	close(child->gate);
+	if (child->released && sig)
 		kill(pid, sig);
 
 	child->pid = 0;

@@ -11,7 +11,8 @@ struct child {
 	char **argv;
 	char *path;
 	pid_t pid;
-	int gate; /* closing it unopened makes the child leave; -1 once it runs */
+	int gate; /* a pipe that the child reads, and closes with its exec */
+	bool released;
 };
 
 /* Look for the command, so that a mistyped one fails before any other work. */
@@ -23,6 +24,8 @@ int child_exec(const struct child *child);
 int child_fork(struct child *child, const struct instance *instance);
 /* Let the child switch recording on, as its last act before the exec. */
 int child_release(struct child *child);
+/* Wait until it has, so that it cannot undo a switching off. */
+void child_await_exec(const struct child *child);
 /* Send @sig, unless it is 0, and wait. Returns the status that a shell would give. */
 int child_finish(struct child *child, int sig);
 

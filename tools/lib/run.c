@@ -194,6 +194,8 @@ static int follow(struct run *run, struct reader *reader)
 		wanted = output_flush();
 	}
 
+	if (run->child.pid)
+		child_await_exec(&run->child);
 	status = instance_record(&run->instance, false);
 	if (status || progress == READ_FAILED)
 		return STATUS_FAILED;
