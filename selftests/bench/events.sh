@@ -61,6 +61,7 @@ compare_recordings()
 	row "$1" "${costs[@]}" 2
 }
 
+softirqs='softirq_raise softirq_entry softirq_exit'
 echo 1408 | tee "$tracefs/buffer_size_kb" >"$ktrail/buffer_size_kb"
 
 heading "instructions for each native event"
@@ -68,19 +69,19 @@ compare "sched_switch, sched_waking, sched_wakeup" 3 pipes 'sched_switch sched_w
 compare "sched_switch" 3 pipes sched_switch
 compare "raw_syscalls" 3 syscalls raw_syscalls
 compare "kmalloc, kfree, kmem_cache_alloc and free" 3 files 'kmalloc kfree kmem_cache_alloc kmem_cache_free'
-compare "softirq_raise, entry and exit" 3 packets 'softirq_*'
+compare "softirq_raise, entry and exit" 3 packets "$softirqs"
 compare "sched_switch, with a filter" "" pipes sched_switch events/sched/sched_switch/filter \
 	'prev_prio > 99 && next_pid != 1'
 
 heading "instructions for each generic event"
-compare "syscalls" 1 syscalls 'sys_*_getppid sys_*_write sys_*_newfstatat'
+compare "syscalls" 1 syscalls "$(echo sys_{enter,exit}_{getppid,write,newfstatat})"
 compare "net, skb" 1 packets 'netif_rx net_dev_queue net_dev_xmit consume_skb'
 compare "mmap, mmap_lock" 1 faults 'vm_unmapped_area mmap_lock:*'
 
 heading "instructions for each event with its stack"
 compare "kmem" 8 files 'kmalloc kfree kmem_cache_alloc kmem_cache_free' options/stacktrace 1
 compare "sched" 8 pipes 'sched_switch sched_waking' options/stacktrace 1
-compare "softirq" 8 packets 'softirq_*' options/stacktrace 1
+compare "softirq" 8 packets "$softirqs" options/stacktrace 1
 
 heading "instructions for each line of trace"
 row "sched_switch" "$(text_cost "$tracefs" sched_switch pipes)" "$(text_cost "$ktrail" sched_switch pipes)" ""
