@@ -47,18 +47,6 @@ static struct vfsmount *mount_privately(const char *fs_name)
 	return mount;
 }
 
-static struct file *open_privately(const char *fs_name, const char *path)
-{
-	struct vfsmount *mount = mount_privately(fs_name);
-	struct file *file;
-
-	if (IS_ERR(mount))
-		return ERR_CAST(mount);
-	file = file_open_root_mnt(mount, path, O_RDONLY, 0);
-	mntput(mount);
-	return file;
-}
-
 static char *read_whole(struct file *file)
 {
 	size_t size = 0, used = 0;
@@ -117,17 +105,37 @@ void kt_act_as(const struct cred *user)
 	put_cred(kernel);
 }
 
+static struct file *open_privately(const char *fs_name, const char *path)
+{
+	const struct cred *user = kt_act_as_kernel();
+	struct vfsmount *mount = user ? mount_privately(fs_name) : ERR_PTR(-ENOMEM);
+	struct file *file = ERR_CAST(mount);
+
+	if (!IS_ERR(mount)) {
+		file = file_open_root_mnt(mount, path, O_RDONLY, 0);
+		mntput(mount);
+	}
+	if (user)
+		kt_act_as(user);
+	return file;
+}
+
+/* If that cannot be told, it is taken to exist. */
+bool kt_kernel_file_exists(const char *fs_name, const char *path)
+{
+	struct file *file = open_privately(fs_name, path);
+
+	if (!IS_ERR(file))
+		fput(file);
+	return PTR_ERR(file) != -ENOENT;
+}
+
 /* The text of a seq_file, for kvfree(). */
 char *kt_read_kernel_file(const char *fs_name, const char *path)
 {
-	const struct cred *user = kt_act_as_kernel();
-	struct file *file;
+	struct file *file = open_privately(fs_name, path);
 	char *text;
 
-	if (!user)
-		return ERR_PTR(-ENOMEM);
-	file = open_privately(fs_name, path);
-	kt_act_as(user);
 	if (IS_ERR(file))
 		return ERR_CAST(file);
 

@@ -314,6 +314,7 @@ void kt_errors_clear(struct kt_instance *inst);
 /* borrow.c: these need no lock. */
 const struct cred *kt_act_as_kernel(void);
 void kt_act_as(const struct cred *user);
+bool kt_kernel_file_exists(const char *fs_name, const char *path);
 char *kt_read_kernel_file(const char *fs_name, const char *path);
 
 #endif /* _KT_CORE_H */

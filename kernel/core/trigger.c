@@ -18,14 +18,11 @@ static int parse_event(struct kt_instance *inst, char **text, struct kt_trigger 
 {
 	const char *system_name = strsep(text, ":"), *name = strsep(text, ":");
 	struct kt_system *system;
-	int err;
 
 	if (!name)
 		return kt_refuse(inst, -EINVAL, "expected %s:SYSTEM:EVENT",
 				 actions[trigger->action]);
-	err = kt_catalog_refresh(inst, true);
-	if (err)
-		return err;
+	kt_catalog_expect(system_name, name);
 	system = kt_system_find(system_name);
 	trigger->event = system ? kt_event_find(system, name) : NULL;
 	if (!trigger->event || !trigger->event->present)

@@ -3,7 +3,7 @@
  * The names of the kernel's events, read from tracefs when first needed.
  *
  * Modules tell us when they come and go. Dynamic events, such as kprobes, do
- * not, so callers also refresh the list when they show it or miss a name in it.
+ * not, so the list is also refreshed when it is shown, or lacks a name that tracefs has.
  */
 #include <linux/slab.h>
 
@@ -66,7 +66,7 @@ static struct kt_event *add_event(struct kt_system *system, const char *name)
 		kfree(event);
 		return NULL;
 	}
-	system->nr_events++;
+	event->position = system->nr_events++;
 	event->system = system;
 	event->index = nr_events++;
 	memcpy(event->name, name, strlen(name));
@@ -77,7 +77,6 @@ static struct kt_event *add_event(struct kt_system *system, const char *name)
 static int mark_listed(char *text)
 {
 	struct kt_system *system = NULL;
-	unsigned long next = 0;
 	char *line;
 
 	while ((line = strsep(&text, "\n"))) {
@@ -86,20 +85,19 @@ static int mark_listed(char *text)
 
 		if (!line)
 			continue;
-		if (!system || strcmp(system->name, system_name)) {
+		if (!system || strcmp(system->name, system_name))
 			system = kt_system_find(system_name) ?: add_system(system_name);
-			next = 0;
-		}
 		if (!system)
 			return -ENOMEM;
 
 		/* The list keeps its order, so the event is nearly always the next one. */
-		event = xa_load(&system->events, next++);
+		event = xa_load(&system->events, system->next);
 		if (!event || strcmp(event->name, line))
 			event = kt_event_find(system, line) ?: add_event(system, line);
 		if (!event)
 			return -ENOMEM;
 		event->listed = true;
+		system->next = event->position + 1;
 	}
 	return 0;
 }
@@ -133,10 +131,27 @@ int kt_catalog_refresh(struct kt_instance *inst, bool force)
 			nr_present += event->present;
 		}
 		WRITE_ONCE(system->nr_present, nr_present);
+		system->next = 0;
 	}
 	is_valid = !err;
 	refreshed = jiffies;
 	return err;
+}
+
+/* Make sure of a system, or with @name of one of its events, before looking it up. */
+void kt_catalog_expect(const char *system_name, const char *name)
+{
+	struct kt_system *system = kt_system_find(system_name);
+	struct kt_event *event = system && name ? kt_event_find(system, name) : NULL;
+	char *path;
+
+	if (name ? event && event->present : system && system->nr_present)
+		return;
+	/* Globs miss in every system, and this question is far cheaper than the list. */
+	path = kasprintf(GFP_KERNEL, "events/%s/%s/enable", system_name, name ?: ".");
+	if (!path || kt_kernel_file_exists("tracefs", path))
+		kt_catalog_refresh(NULL, true);
+	kfree(path);
 }
 
 void kt_catalog_invalidate(void)

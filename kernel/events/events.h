@@ -21,6 +21,7 @@ struct kt_system {
 	struct xarray events;
 	unsigned int nr_events;
 	unsigned int nr_present;
+	unsigned int next; /* the event that a refresh expects */
 	char name[];
 };
 
@@ -28,6 +29,7 @@ struct kt_event {
 	struct kt_system *system;
 	struct kt_layout *layout; /* NULL until first used */
 	u32 index; /* its key in an instance's states */
+	u32 position; /* its key in its system */
 	bool present; /* the kernel had it when last asked */
 	bool listed;
 	char name[];
@@ -123,6 +125,7 @@ extern struct xarray kt_systems;
 #define kt_for_each_event(index, event, system) xa_for_each(&(system)->events, index, event)
 
 int kt_catalog_refresh(struct kt_instance *inst, bool force);
+void kt_catalog_expect(const char *system_name, const char *name);
 void kt_catalog_invalidate(void);
 void kt_catalog_follow_module(struct module *module);
 void kt_catalog_free(void);

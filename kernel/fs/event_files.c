@@ -197,19 +197,16 @@ static int next_event(const struct kt_node *dir, unsigned long *pos, struct kt_d
 	return false;
 }
 
-/* Ask the kernel again before a listing, or the lookup of a name that we do not know. */
+/* Ask the kernel again before a listing or a lookup. */
 static void refresh_for(const struct kt_node *dir, const char *name)
 {
-	struct kt_system *system;
-	struct kt_event *event;
-	bool known;
-
 	mutex_lock(&kt_mutex);
-	system = system_of(dir) ?: name ? kt_system_find(name) : NULL;
-	event = system_of(dir) && name ? kt_event_find(system, name) : NULL;
-	known = system_of(dir) ? event && event->present : system && system->nr_present;
-	if (!known)
-		kt_catalog_refresh(NULL, name || !system_of(dir));
+	if (!name)
+		kt_catalog_refresh(NULL, !system_of(dir));
+	else if (system_of(dir))
+		kt_catalog_expect(system_of(dir)->name, name);
+	else
+		kt_catalog_expect(name, NULL);
 	mutex_unlock(&kt_mutex);
 }
 
