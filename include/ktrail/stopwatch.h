@@ -17,14 +17,18 @@ static __always_inline u64 kt_stopwatch_start(void)
 	return likely(kt_stopwatch_scale) ? kt_cycles() : sched_clock();
 }
 
-/* Nanoseconds since then. A task that has moved to a CPU whose counter lags gets zero. */
+/* Nanoseconds between two readings of kt_cycles(). Zero if the second CPU's counter lags. */
+static __always_inline u64 kt_stopwatch_between(u64 start, u64 end)
+{
+	return likely(end > start) ? mul_u64_u64_shr(end - start, kt_stopwatch_scale, 32) : 0;
+}
+
+/* Nanoseconds since the start. */
 static __always_inline u64 kt_stopwatch_read(u64 start)
 {
-	u64 scale = kt_stopwatch_scale;
-
-	if (unlikely(!scale))
+	if (unlikely(!kt_stopwatch_scale))
 		return max_t(s64, sched_clock() - start, 0);
-	return mul_u64_u64_shr(max_t(s64, kt_cycles() - start, 0), scale, 32);
+	return kt_stopwatch_between(start, kt_cycles());
 }
 
 #endif /* _KTRAIL_STOPWATCH_H */

@@ -17,112 +17,177 @@
 /* A frame saves the task's value in its low half, and the call's own place in the high one. */
 #define PLACE_SHIFT 32
 
-static noinline struct kt_slot reserve_slow(struct kt_ring *ring, u32 count, unsigned long flags,
-					    u16 type, u32 size)
+static __always_inline bool in_interrupt_handler(void)
+{
+	return preempt_count() & (HARDIRQ_MASK | NMI_MASK);
+}
+
+static __always_inline struct kt_graph *graph_of(const struct kt_net *net)
+{
+	return container_of(net->owner, struct kt_graph, returns);
+}
+
+static __always_inline void put_entry(struct kt_slot slot, unsigned long ip, u32 place)
+{
+	*(struct kt_graph_entry *)slot.data = (struct kt_graph_entry){ kt_text_pack(ip), place };
+	kt_commit(slot);
+}
+
+static __always_inline void put_exit(struct kt_slot slot, unsigned long ip, u32 place, u64 ns,
+				     u64 result)
+{
+	*(struct kt_graph_exit *)slot.data =
+		(struct kt_graph_exit){ { kt_text_pack(ip), place }, ns, result };
+	kt_commit(slot);
+}
+
+/* Interrupts are masked, and were as @flags says. */
+static struct kt_slot reserve(const struct kt_sink *sink, unsigned int held, unsigned long flags,
+			      enum kt_function_type kind, u32 size)
 {
 	u8 outer = kt_own_calls_begin();
-	struct kt_slot slot = kt_reserve_masked(ring, count, flags, type, size);
+	struct kt_slot slot = kt_reserve_masked(kt_sink_ring(sink), kt_callers_count(held), flags,
+						kt_function_types[kind].id, size);
 
 	kt_own_calls_end(outer);
 	return slot;
 }
 
-static __always_inline struct kt_slot reserve(const struct kt_hit *hit, enum kt_function_type kind,
-					      u32 size)
+/* Add to *@place, the task's value, what is special to this call. False if it is left out. */
+static __always_inline bool place_call(struct kt_net *net, unsigned long ip, u32 *place)
 {
-	u32 head, count = kt_preempt_count() - hit->held * PREEMPT_DISABLE_OFFSET;
-	u32 irqs_on = raw_irqs_disabled_flags(hit->irq_flags) ? 0 : KT_HEAD_IRQS_ON;
-	struct kt_ring *ring = kt_sink_ring(hit->net->sink);
-	u16 type = kt_function_types[kind].id;
-	struct kt_slot slot;
-
-	if (kt_context_pack(count, &head) &&
-	    kt_ring_try(ring, current->pid, head | irqs_on, type, size, &slot))
-		return slot;
-	if (READ_ONCE(ring->gate.off))
-		return (struct kt_slot){};
-	return reserve_slow(ring, count, hit->irq_flags, type, size);
-}
-
-/* @place with INSIDE and MUTED as they are for a call of @ip. */
-static noinline u32 apply_scope(const struct kt_graph_scope *scope, unsigned long ip, u32 place)
-{
-	if (kt_functions_contain(&scope->muted, ip))
-		return place | MUTED;
-	if (place & INSIDE || scope->roots.all)
-		return place;
-	return kt_functions_contain(&scope->roots, ip) ? place | INSIDE : place;
-}
-
-static __always_inline bool on_call(const struct kt_hit *hit)
-{
-	struct kt_graph *graph = container_of(hit->net->owner, struct kt_graph, returns);
-	const struct kt_graph_scope *scope = READ_ONCE(graph->scope);
-	const struct kt_sink *sink = hit->net->sink;
-	struct kt_caller *caller = hit->frame->caller;
-	const u32 outer = caller->value;
-	u32 place = outer & ~KT_PLACE_IRQ;
-	struct kt_slot slot;
-	u32 inner;
+	const struct kt_graph_scope *scope = READ_ONCE(graph_of(net)->scope);
+	const struct kt_sink *sink = net->sink;
+	u32 depth = *place & KT_PLACE_DEPTH;
 
 	/* Zero, for no limit, becomes the largest. */
-	if (unlikely(outer & MUTED ||
-		     (outer & KT_PLACE_DEPTH) > READ_ONCE(sink->max_graph_depth) - 1))
+	if (*place & MUTED || depth > READ_ONCE(sink->max_graph_depth) - 1)
 		return false;
 
-	if (unlikely(preempt_count() & (HARDIRQ_MASK | NMI_MASK))) {
-		if (!kt_option(sink, KT_OPT_GRAPH_IRQS))
-			return false;
-		place |= outer & KT_PLACE_IRQ ? KT_PLACE_IRQ : KT_PLACE_IRQ | KT_PLACE_IRQ_EDGE;
-	}
-	if (unlikely(scope)) {
-		place = apply_scope(scope, hit->ip, place);
-		if (!(place & (INSIDE | MUTED)) && !scope->roots.all)
-			return false;
-	}
-	inner = (place & ~KT_PLACE_IRQ_EDGE) + 1;
-	if (unlikely(!(inner & KT_PLACE_DEPTH))) {
-		atomic_long_inc(&graph->returns.missed);
+	if (!in_interrupt_handler())
+		*place &= ~KT_PLACE_IRQ;
+	else if (!kt_option(sink, KT_OPT_GRAPH_IRQS))
 		return false;
-	}
+	else if (!(*place & KT_PLACE_IRQ))
+		*place |= KT_PLACE_IRQ | KT_PLACE_IRQ_EDGE;
 
-	if (unlikely(place & MUTED || READ_ONCE(sink->thresh_ns))) {
-		place |= DEFERRED;
-	} else {
-		slot = reserve(hit, KT_GRAPH_ENTRY, sizeof(struct kt_graph_entry));
-		if (likely(slot.data)) {
-			*(struct kt_graph_entry *)slot.data =
-				(struct kt_graph_entry){ kt_text_pack(hit->ip), place };
-			kt_commit(slot);
-		} else if (!kt_sink_is_open(sink)) {
+	if (scope && scope->muted.count && kt_functions_contain(&scope->muted, ip)) {
+		*place |= MUTED | DEFERRED;
+	} else if (scope && !scope->roots.all && !(*place & INSIDE)) {
+		if (!kt_functions_contain(&scope->roots, ip))
 			return false;
-		}
+		*place |= INSIDE;
 	}
-	hit->frame->saved = (u64)place << PLACE_SHIFT | outer;
-	caller->value = inner;
+	if (READ_ONCE(sink->thresh_ns))
+		*place |= DEFERRED;
+
+	if (depth == KT_PLACE_DEPTH)
+		atomic_long_inc(&net->owner->missed);
+	return depth < KT_PLACE_DEPTH;
+}
+
+static noinline bool on_any_call(struct kt_net *net, unsigned long ip, struct kt_frame *frame)
+{
+	struct kt_caller *caller = kt_caller_get(net);
+	unsigned long flags;
+	struct kt_slot slot;
+	u32 outer, place;
+
+	if (!caller)
+		return false;
+	outer = caller->value;
+	place = outer;
+	if (!place_call(net, ip, &place) || (!(place & DEFERRED) && !kt_sink_is_open(net->sink)))
+		return false;
+
+	raw_local_irq_save(flags);
+	if (!(place & DEFERRED)) {
+		slot = reserve(net->sink, KT_ENTRY_HELD, flags, KT_GRAPH_ENTRY,
+			       sizeof(struct kt_graph_entry));
+		if (slot.data)
+			put_entry(slot, ip, place);
+	}
+	kt_frame_open(frame, caller, kt_stopwatch_start(), (u64)place << PLACE_SHIFT | outer);
+	caller->value = (place & ~(KT_PLACE_IRQ_EDGE | DEFERRED)) + 1;
+	raw_local_irq_restore(flags);
 	return true;
 }
 
-static __always_inline void on_return(const struct kt_hit *hit, u64 ns)
+static noinline void on_any_return(struct kt_net *net, unsigned long ip, struct kt_frame *frame,
+				   u64 result)
 {
-	u32 place = hit->frame->saved >> PLACE_SHIFT;
-	struct kt_graph_exit *exit;
+	u32 place = frame->saved >> PLACE_SHIFT;
+	unsigned long flags;
+	struct kt_slot slot;
+	u64 ns;
+
+	raw_local_irq_save(flags);
+	ns = kt_stopwatch_read(frame->start);
+	kt_frame_close(frame, (u32)frame->saved);
+	if (!(place & DEFERRED) || (!(place & MUTED) && ns >= READ_ONCE(net->sink->thresh_ns))) {
+		slot = reserve(net->sink, KT_RETURN_HELD, flags, KT_GRAPH_EXIT,
+			       sizeof(struct kt_graph_exit));
+		if (slot.data)
+			put_exit(slot, ip, place, ns, result);
+	}
+	raw_local_irq_restore(flags);
+}
+
+/*
+ * The usual call is one for which place_call() would change nothing. Its paths
+ * call nothing, and share one reading of the counter with the ring: a record
+ * is only ever taken inline on the clock that the stopwatch uses.
+ */
+static __always_inline bool on_call(struct kt_net *net, unsigned long ip, struct kt_frame *frame)
+{
+	struct kt_caller *caller = kt_caller_home(net, current);
+	const struct kt_graph *graph = graph_of(net);
+	struct kt_ring *ring = kt_sink_ring(net->sink);
+	unsigned long flags;
+	struct kt_slot slot;
+	u32 head, place;
+
+	if (unlikely(READ_ONCE(caller->task) != current))
+		return on_any_call(net, ip, frame);
+	place = READ_ONCE(caller->value);
+	if (unlikely(place - READ_ONCE(graph->usual_from) >= READ_ONCE(graph->usual_count) ||
+		     in_interrupt_handler() ||
+		     !kt_context_pack(kt_callers_count(KT_ENTRY_HELD), &head)))
+		return on_any_call(net, ip, frame);
+
+	raw_local_irq_save(flags);
+	if (unlikely(!kt_ring_try(ring, current->pid, head, kt_function_types[KT_GRAPH_ENTRY].id,
+				  sizeof(struct kt_graph_entry), &slot))) {
+		raw_local_irq_restore(flags);
+		return on_any_call(net, ip, frame);
+	}
+	put_entry(slot, ip, place);
+	kt_frame_open(frame, caller, ring->last, (u64)place << PLACE_SHIFT | place);
+	caller->value = place + 1;
+	raw_local_irq_restore(flags);
+	return true;
+}
+
+static __always_inline void on_return(struct kt_net *net, unsigned long ip, struct kt_frame *frame,
+				      u64 result)
+{
+	struct kt_ring *ring = kt_sink_ring(net->sink);
+	u32 head, place = frame->saved >> PLACE_SHIFT;
+	unsigned long flags;
 	struct kt_slot slot;
 
-	hit->frame->caller->value = (u32)hit->frame->saved;
-	if (unlikely(place & DEFERRED) &&
-	    (place & MUTED || ns < READ_ONCE(hit->net->sink->thresh_ns)))
-		return;
+	if (unlikely(place & DEFERRED || !kt_context_pack(kt_callers_count(KT_RETURN_HELD), &head)))
+		return on_any_return(net, ip, frame, result);
 
-	slot = reserve(hit, KT_GRAPH_EXIT, sizeof(*exit));
-	exit = slot.data;
-	if (unlikely(!exit))
-		return;
-	exit->call.ip = kt_text_pack(hit->ip);
-	exit->call.place = place;
-	exit->ns = ns;
-	exit->value = hit->value;
-	kt_commit(slot);
+	raw_local_irq_save(flags);
+	if (unlikely(!kt_ring_try(ring, current->pid, head, kt_function_types[KT_GRAPH_EXIT].id,
+				  sizeof(struct kt_graph_exit), &slot))) {
+		raw_local_irq_restore(flags);
+		return on_any_return(net, ip, frame, result);
+	}
+	put_exit(slot, ip, place, kt_stopwatch_between(frame->start, ring->last), result);
+	kt_frame_close(frame, (u32)frame->saved);
+	raw_local_irq_restore(flags);
 }
 
 KT_DEFINE_HANDLERS(graph_handlers, on_call, on_return);
@@ -162,20 +227,16 @@ int kt_graph_check(struct kt_instance *inst, void *state)
 	return err;
 }
 
-int kt_graph_update(struct kt_instance *inst, void *state, enum kt_change change)
+static int follow_functions(struct kt_instance *inst, struct kt_graph *graph)
 {
-	struct kt_graph *graph = &((struct kt_function_state *)state)->graph;
-	struct kt_graph_scope *scope;
+	struct kt_graph_scope *scope = read_scope(inst);
 	struct kt_functions selected;
 	int err;
 
-	if (change != KT_CHANGE_FUNCTIONS)
-		return 0;
-	scope = read_scope(inst);
 	if (IS_ERR(scope))
 		return PTR_ERR(scope);
 
-	/* A write changes one list, so either this or the hooks stay as they were. */
+	/* Before the hooks, so that at the start no call is seen without it. */
 	scope = xchg(&graph->scope, scope);
 	err = kt_returns_selected(inst, &selected) ?:
 		      kt_returns_set(inst, &graph->returns, &graph_handlers, &selected);
@@ -186,6 +247,29 @@ int kt_graph_update(struct kt_instance *inst, void *state, enum kt_change change
 	if (scope)
 		kt_synchronize();
 	free_scope(scope);
+	return err;
+}
+
+/* Work out for which values place_call() has nothing to do. */
+static void find_usual(struct kt_graph *graph, const struct kt_sink *sink)
+{
+	const struct kt_graph_scope *scope = graph->scope;
+
+	if (sink->thresh_ns || (scope && scope->muted.count))
+		return;
+	WRITE_ONCE(graph->usual_from, scope && !scope->roots.all ? INSIDE : 0);
+	WRITE_ONCE(graph->usual_count, min_not_zero(sink->max_graph_depth, (u64)KT_PLACE_DEPTH));
+}
+
+int kt_graph_update(struct kt_instance *inst, void *state, enum kt_change change)
+{
+	struct kt_graph *graph = &((struct kt_function_state *)state)->graph;
+	int err = 0;
+
+	WRITE_ONCE(graph->usual_count, 0);
+	if (change == KT_CHANGE_FUNCTIONS)
+		err = follow_functions(inst, graph);
+	find_usual(graph, kt_instance_sink(inst));
 	return err;
 }
 

@@ -34,10 +34,14 @@ struct kt_graph_scope {
  * struct kt_graph - function_graph in an instance
  * @returns: its hooks
  * @scope: NULL while both of those files are empty
+ * @usual_from: the first of the values with which a task's call may take the inline path
+ * @usual_count: and how many they are
  */
 struct kt_graph {
 	struct kt_returns returns;
 	struct kt_graph_scope *scope;
+	u32 usual_from;
+	u32 usual_count;
 };
 
 /**

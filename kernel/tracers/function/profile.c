@@ -46,29 +46,41 @@ static __always_inline bool add_call(struct kt_profile_table *table, unsigned lo
 	return true;
 }
 
-static __always_inline bool on_call(const struct kt_hit *hit)
+static __always_inline bool on_call(struct kt_net *net, unsigned long ip, struct kt_frame *frame)
 {
-	hit->frame->saved = hit->frame->caller->value;
-	hit->frame->caller->value = 0;
+	struct kt_caller *caller = kt_caller_get(net);
+	unsigned long flags;
+
+	if (unlikely(!caller))
+		return false;
+	raw_local_irq_save(flags);
+	kt_frame_open(frame, caller, kt_stopwatch_start(), caller->value);
+	caller->value = 0;
+	raw_local_irq_restore(flags);
 	return true;
 }
 
-static __always_inline void on_return(const struct kt_hit *hit, u64 ns)
+static __always_inline void on_return(struct kt_net *net, unsigned long ip, struct kt_frame *frame,
+				      u64 result)
 {
-	struct kt_profile *profile = container_of(hit->net->owner, struct kt_profile, returns);
+	struct kt_profile *profile = container_of(net->owner, struct kt_profile, returns);
 	struct kt_profile_table *table = profile->tables[raw_smp_processor_id()];
-	struct kt_caller *caller = hit->frame->caller;
-	u64 own_ns = ns - min(caller->value, ns);
+	unsigned long flags;
 	bool added = false;
+	u64 ns, own_ns;
 
-	caller->value = hit->frame->saved + ns;
+	raw_local_irq_save(flags);
+	ns = kt_stopwatch_read(frame->start);
+	own_ns = ns - min(frame->caller->value, ns);
+	kt_frame_close(frame, frame->saved + ns);
 	if (likely(!READ_ONCE(table->busy))) {
 		WRITE_ONCE(table->busy, true);
 		barrier();
-		added = add_call(table, hit->ip, ns, own_ns);
+		added = add_call(table, ip, ns, own_ns);
 		barrier();
 		WRITE_ONCE(table->busy, false);
 	}
+	raw_local_irq_restore(flags);
 	if (unlikely(!added))
 		atomic_long_inc(&profile->returns.missed);
 }

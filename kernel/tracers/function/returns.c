@@ -28,7 +28,7 @@ const char *kt_returns_unavailable(void)
 	return NULL;
 }
 
-/* The running task's entry, made if need be. NULL if the call has been counted as missed. */
+/* The rest of kt_caller_get(). */
 struct kt_caller *kt_caller_claim(struct kt_net *net)
 {
 	struct kt_caller *caller, *home = kt_caller_home(net, current);

@@ -3,9 +3,9 @@
  * Hooking calls together with their returns: for function_graph, the profiler
  * and the watch for slow calls. Each has its own hooks in each instance.
  *
- * A user's two callbacks are inlined into the handlers that the kernel calls.
- * They run with interrupts masked, so that what they note for a task and what
- * they write to the ring change as one.
+ * A user's code is inlined into the handlers that the kernel calls. It masks
+ * interrupts, so that what it notes for a task and what it writes to the ring
+ * change as one.
  */
 #ifndef _KT_RETURNS_H
 #define _KT_RETURNS_H
@@ -80,16 +80,6 @@ struct kt_returns {
 	atomic_long_t missed;
 };
 
-/* A call or its return, as a callback sees it. */
-struct kt_hit {
-	struct kt_net *net;
-	struct kt_frame *frame;
-	unsigned long ip;
-	unsigned long value; /* what the function returned */
-	unsigned long irq_flags; /* before we masked interrupts */
-	unsigned int held; /* as for kt_reserve() */
-};
-
 struct kt_handlers;
 
 /* returns.c: all but the last two need the core's mutex. */
@@ -110,7 +100,7 @@ void kt_net_free(struct kt_net *net);
 unsigned long kt_net_missed(const struct kt_net *net);
 
 /*
- * A callback brackets with these whatever may call a hooked function, such as
+ * A handler brackets with these whatever may call a hooked function, such as
  * a clock or a wake-up. Those calls are ours: they are neither shown nor missed.
  */
 DECLARE_PER_CPU(u8, kt_own_level);
@@ -140,59 +130,53 @@ static __always_inline bool kt_is_own_call(void)
 	return unlikely(raw_cpu_read(kt_own_level)) && raw_cpu_read(kt_own_level) == kt_level();
 }
 
+/* The preempt count that the hooked function has, given KT_ENTRY_HELD or KT_RETURN_HELD. */
+static __always_inline u32 kt_callers_count(unsigned int held)
+{
+	return kt_preempt_count() - held * PREEMPT_DISABLE_OFFSET;
+}
+
 static __always_inline struct kt_caller *kt_caller_home(const struct kt_net *net,
 							const struct task_struct *task)
 {
 	return &net->callers[(unsigned long)task * GOLDEN_RATIO_64 >> net->shift];
 }
 
-/* Returns whether to hook the return, which @callback decides. */
-static __always_inline bool kt_handle_call(struct kt_net *net, unsigned long ip,
-					   struct kt_frame *frame,
-					   bool (*callback)(const struct kt_hit *hit))
+/* The running task's entry. NULL if the table is full, which counts as a missed call. */
+static __always_inline struct kt_caller *kt_caller_get(struct kt_net *net)
 {
-	struct kt_hit hit = { .net = net, .frame = frame, .ip = ip, .held = KT_ENTRY_HELD };
-	struct kt_caller *caller;
-	bool wanted;
+	struct kt_caller *caller = kt_caller_home(net, current);
 
+	return likely(READ_ONCE(caller->task) == current) ? caller : kt_caller_claim(net);
+}
+
+static __always_inline bool kt_net_takes_call(const struct kt_net *net)
+{
 	/* [live] pairs with the release in replace_net(): the user is ready for calls. */
-	if (unlikely(!smp_load_acquire(&net->live)) || kt_is_own_call() ||
-	    !kt_pid_passes(&net->sink->function_pids, current->pid))
-		return false;
-
-	caller = kt_caller_home(net, current);
-	if (unlikely(READ_ONCE(caller->task) != current)) {
-		caller = kt_caller_claim(net);
-		if (!caller)
-			return false;
-	}
-	frame->caller = caller;
-
-	raw_local_irq_save(hit.irq_flags);
-	wanted = callback(&hit);
-	if (wanted) {
-		caller->open++;
-		frame->start = kt_stopwatch_start();
-	}
-	raw_local_irq_restore(hit.irq_flags);
-	return wanted;
+	return likely(smp_load_acquire(&net->live)) && !kt_is_own_call() &&
+	       kt_pid_passes(&net->sink->function_pids, current->pid);
 }
 
-static __always_inline void kt_handle_return(struct kt_net *net, unsigned long ip,
-					     struct kt_frame *frame, unsigned long value,
-					     void (*callback)(const struct kt_hit *hit, u64 ns))
+/* A user opens the frame of each call whose return it wants, and closes it at that return. */
+static __always_inline void kt_frame_open(struct kt_frame *frame, struct kt_caller *caller,
+					  u64 start, u64 saved)
 {
-	struct kt_hit hit = {
-		.net = net, .frame = frame, .ip = ip, .value = value, .held = KT_RETURN_HELD
-	};
-
-	raw_local_irq_save(hit.irq_flags);
-	frame->caller->open--;
-	callback(&hit, kt_stopwatch_read(frame->start));
-	raw_local_irq_restore(hit.irq_flags);
+	*frame = (struct kt_frame){ caller, start, saved };
+	caller->open++;
 }
 
-/* KT_DEFINE_HANDLERS(name, on_call, on_return) makes a struct kt_handlers of two callbacks. */
+static __always_inline void kt_frame_close(const struct kt_frame *frame, u64 value)
+{
+	frame->caller->value = value;
+	frame->caller->open--;
+}
+
+/*
+ * KT_DEFINE_HANDLERS(name, on_call, on_return) makes a struct kt_handlers of
+ *   bool on_call(struct kt_net *net, unsigned long ip, struct kt_frame *frame);
+ *   void on_return(struct kt_net *net, unsigned long ip, struct kt_frame *frame, u64 result);
+ * The first returns whether it opened the frame. The second runs only if it did.
+ */
 
 #if KT_USE_FPROBE
 
@@ -203,19 +187,20 @@ struct kt_handlers {
 	typeof_member(struct fprobe, exit_handler) ret;
 };
 
-#define KT_DEFINE_HANDLERS(name, on_call, on_return)                                          \
-	static int name##_call(struct fprobe *probe, unsigned long ip, unsigned long parent,  \
-			       struct kt_fprobe_regs *regs, void *frame)                      \
-	{                                                                                     \
-		return !kt_handle_call(container_of(probe, struct kt_net, fprobe), ip, frame, \
-				       on_call);                                              \
-	}                                                                                     \
-	static void name##_ret(struct fprobe *probe, unsigned long ip, unsigned long parent,  \
-			       struct kt_fprobe_regs *regs, void *frame)                      \
-	{                                                                                     \
-		kt_handle_return(container_of(probe, struct kt_net, fprobe), ip, frame,       \
-				 kt_fprobe_value(regs), on_return);                           \
-	}                                                                                     \
+#define KT_DEFINE_HANDLERS(name, on_call, on_return)                                         \
+	static int name##_call(struct fprobe *probe, unsigned long ip, unsigned long parent, \
+			       struct kt_fprobe_regs *regs, void *frame)                     \
+	{                                                                                    \
+		struct kt_net *net = container_of(probe, struct kt_net, fprobe);             \
+                                                                                             \
+		return !kt_net_takes_call(net) || !on_call(net, ip, frame);                  \
+	}                                                                                    \
+	static void name##_ret(struct fprobe *probe, unsigned long ip, unsigned long parent, \
+			       struct kt_fprobe_regs *regs, void *frame)                     \
+	{                                                                                    \
+		on_return(container_of(probe, struct kt_net, fprobe), ip, frame,             \
+			  kt_fprobe_value(regs));                                            \
+	}                                                                                    \
 	static const struct kt_handlers name = { name##_call, name##_ret }
 
 #else
@@ -241,23 +226,23 @@ static __always_inline struct kt_kretprobe *kt_kretprobe_of(struct kretprobe_ins
 	return container_of(get_kretprobe(instance), struct kt_kretprobe, probe);
 }
 
-#define KT_DEFINE_HANDLERS(name, on_call, on_return)                                          \
-	static int name##_call(struct kretprobe_instance *instance, struct pt_regs *regs)     \
-	{                                                                                     \
-		struct kt_kretprobe *hook = kt_kretprobe_of(instance);                        \
-                                                                                              \
-		return !hook ||                                                               \
-		       !kt_handle_call(hook->net, hook->ip, (void *)instance->data, on_call); \
-	}                                                                                     \
-	static int name##_ret(struct kretprobe_instance *instance, struct pt_regs *regs)      \
-	{                                                                                     \
-		struct kt_kretprobe *hook = kt_kretprobe_of(instance);                        \
-                                                                                              \
-		if (hook)                                                                     \
-			kt_handle_return(hook->net, hook->ip, (void *)instance->data,         \
-					 regs_return_value(regs), on_return);                 \
-		return 0;                                                                     \
-	}                                                                                     \
+#define KT_DEFINE_HANDLERS(name, on_call, on_return)                                      \
+	static int name##_call(struct kretprobe_instance *instance, struct pt_regs *regs) \
+	{                                                                                 \
+		struct kt_kretprobe *hook = kt_kretprobe_of(instance);                    \
+                                                                                          \
+		return !hook || !kt_net_takes_call(hook->net) ||                          \
+		       !on_call(hook->net, hook->ip, (void *)instance->data);             \
+	}                                                                                 \
+	static int name##_ret(struct kretprobe_instance *instance, struct pt_regs *regs)  \
+	{                                                                                 \
+		struct kt_kretprobe *hook = kt_kretprobe_of(instance);                    \
+                                                                                          \
+		if (hook)                                                                 \
+			on_return(hook->net, hook->ip, (void *)instance->data,            \
+				  regs_return_value(regs));                               \
+		return 0;                                                                 \
+	}                                                                                 \
 	static const struct kt_handlers name = { name##_call, name##_ret }
 
 #endif /* KT_USE_FPROBE */

@@ -20,14 +20,16 @@ static bool spend_snapshot(struct kt_slow *slow)
 	return left;
 }
 
-static noinline void act(struct kt_slow *slow, const struct kt_sink *sink, unsigned long irq_flags,
-			 struct slow_call call)
+static noinline void act(struct kt_slow *slow, const struct kt_sink *sink, struct slow_call call)
 {
-	u32 count = kt_preempt_count() - KT_RETURN_HELD * PREEMPT_DISABLE_OFFSET;
-	u8 outer = kt_own_calls_begin();
-	struct kt_slot slot = kt_reserve_masked(kt_sink_ring(sink), count, irq_flags,
-						kt_function_types[KT_SLOW_CALL].id, sizeof(call));
+	unsigned long flags;
+	struct kt_slot slot;
+	u8 outer;
 
+	raw_local_irq_save(flags);
+	outer = kt_own_calls_begin();
+	slot = kt_reserve_masked(kt_sink_ring(sink), kt_callers_count(KT_RETURN_HELD), flags,
+				 kt_function_types[KT_SLOW_CALL].id, sizeof(call));
 	if (slot.data) {
 		*(struct slow_call *)slot.data = call;
 		kt_commit(slot);
@@ -38,19 +40,27 @@ static noinline void act(struct kt_slow *slow, const struct kt_sink *sink, unsig
 	else if (kt_is_tracing(sink->instance) && spend_snapshot(slow))
 		kt_snapshot(sink->instance);
 	kt_own_calls_end(outer);
+	raw_local_irq_restore(flags);
 }
 
-static __always_inline bool on_call(const struct kt_hit *hit)
+static __always_inline bool on_call(struct kt_net *net, unsigned long ip, struct kt_frame *frame)
 {
-	return true;
+	struct kt_caller *caller = kt_caller_get(net);
+
+	if (likely(caller))
+		kt_frame_open(frame, caller, kt_stopwatch_start(), 0);
+	return caller;
 }
 
-static __always_inline void on_return(const struct kt_hit *hit, u64 ns)
+static __always_inline void on_return(struct kt_net *net, unsigned long ip, struct kt_frame *frame,
+				      u64 result)
 {
-	struct kt_slow *slow = container_of(hit->net->owner, struct kt_slow, returns);
+	struct kt_slow *slow = container_of(net->owner, struct kt_slow, returns);
+	u64 ns = kt_stopwatch_read(frame->start);
 
+	kt_frame_close(frame, 0);
 	if (unlikely(ns >= READ_ONCE(slow->limit_us) * NSEC_PER_USEC))
-		act(slow, hit->net->sink, hit->irq_flags, (struct slow_call){ hit->ip, ns });
+		act(slow, net->sink, (struct slow_call){ ip, ns });
 }
 
 KT_DEFINE_HANDLERS(slow_handlers, on_call, on_return);
