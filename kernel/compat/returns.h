@@ -21,7 +21,10 @@
 #define KT_RETURN_HELD 1
 
 #ifndef CONFIG_KPROBES
-#define get_kretprobe(instance) ((struct kretprobe *)NULL)
+static inline struct kretprobe *get_kretprobe(struct kretprobe_instance *instance)
+{
+	return NULL;
+}
 #endif
 
 #else

@@ -3,8 +3,8 @@
 #
 # function_graph, the function profiler, and the watch for slow calls.
 
-# shellcheck source=selftests/ktrail/graph_lib.sh
-. "$(dirname "$0")/graph_lib.sh"
+# shellcheck source=selftests/ktrail/graph-lib.sh
+. "$(dirname "$0")/graph-lib.sh"
 
 # shows LINE...: the graph's last column is exactly that
 shows()
@@ -138,7 +138,7 @@ test_interrupts()
 	graph
 	run interrupt 1
 	shows 'graph_interrupted() {' '  graph_irq() {' '    graph_leaf();' '  }' '  graph_leaf();' '}'
-	equal $' 0)   ==========> |\n 0)   <========== |' "$(grep === trace)" markers
+	equal $' 0)   ==========> |\n 0)   <========== |' "$(grep '===' trace)" markers
 
 	echo nofuncgraph-irqs >trace_options
 	shows 'graph_interrupted() {' '  graph_leaf();' '}'
@@ -298,6 +298,23 @@ test_tasks_that_exit_within_a_call()
 	equal 0 "$(counted 'graph missed')" missed
 }
 
+test_a_cpu_that_goes_offline_within_a_call()
+{
+	local online=/sys/devices/system/cpu/cpu1/online
+
+	[ -w "$online" ] || skip "needs a CPU that can go offline"
+	stay_on_cpu0
+	graph do_idle
+	taskset -c 1 sleep 0.1
+	echo 0 >"$online"
+	echo 1 >"$online"
+	: >trace
+	taskset -c 1 sleep 0.1
+	echo 0 >tracing_on
+	has '\|  do_idle' per_cpu/cpu1/trace
+	lacks '\|   +do_idle' per_cpu/cpu1/trace
+}
+
 test_returns_lost_to_a_new_filter_are_counted()
 {
 	graph graph_wait graph_leaf
@@ -349,6 +366,21 @@ test_all_functions_or_a_clear_refusal()
 	has '\|  graph_a.*\{' trace
 	has '\|    graph_b' trace
 	on_kretprobes || has '\|      ktime_get' trace
+}
+
+test_trace_cmd_reports_the_graph()
+{
+	command -v trace-cmd >/dev/null || skip "trace-cmd is not installed"
+	[ -n "${KTRAIL_BUILD-}" ] || skip "it uses the root instance, so runs only in a throw-away guest"
+	# trace-cmd leaves the root instance tracing, and filtered.
+	trap 'echo nop >"$ktrail/current_tracer"; : >"$ktrail/set_ftrace_filter"' EXIT
+	ktrail exec -- trace-cmd record -o "$tmp/trace.dat" -p function_graph -l graph_a -l graph_b \
+		-l graph_leaf -l ktrail_test_leaf taskset -c 0 \
+		sh -c "echo 1000 >$params/spin; echo 3000 >/sys/module/ktrail_test/parameters/calls"
+	trace-cmd report -i "$tmp/trace.dat" >"$tmp/report"
+	equal $'graph_a() {\n  graph_b();\n}' "$(shape "$tmp/report" | head -n 3)" graph
+	equal 3000 "$(count '\|  ktrail_test_leaf.*\(\);' "$tmp/report")" calls
+	(($(durations "$tmp/report" | head -n 1) >= 1960)) || fail "$(head "$tmp/report")"
 }
 
 test_profile()

@@ -7,6 +7,7 @@
  * depth follows a task across CPUs, and a missed return upsets no other call.
  */
 #include <linux/slab.h>
+#include <ktrail/export.h>
 
 #include "function.h"
 
@@ -288,4 +289,32 @@ void kt_graph_stop(struct kt_instance *inst, void *state)
 	kt_returns_release(&function->graph.returns);
 	free_scope(function->graph.scope);
 	function->graph.scope = NULL;
+}
+
+size_t kt_graph_export_entry(const struct kt_record *record, void *body, u16 *id)
+{
+	const struct kt_graph_entry *call = record->data;
+	struct kt_ftrace_graph_entry *out = body;
+
+	*id = KT_FTRACE_GRAPH_ENTRY;
+	out->func = kt_text_unpack(call->ip);
+	out->depth = call->place & KT_PLACE_DEPTH;
+	return sizeof(*out);
+}
+
+/* Readers subtract the two times, so the duration is right on any clock. */
+size_t kt_graph_export_exit(const struct kt_record *record, void *body, u16 *id)
+{
+	const struct kt_graph_exit *exit = record->data;
+	struct kt_ftrace_graph_exit *out = body;
+
+	*id = KT_FTRACE_GRAPH_EXIT;
+	*out = (struct kt_ftrace_graph_exit){
+		.func = kt_text_unpack(exit->call.ip),
+		.retval = exit->value,
+		.depth = exit->call.place & KT_PLACE_DEPTH,
+		.calltime = record->time - exit->ns,
+		.rettime = record->time,
+	};
+	return sizeof(*out);
 }

@@ -65,6 +65,8 @@ int kt_graph_check(struct kt_instance *inst, void *state);
 int kt_graph_start(struct kt_instance *inst, void *state);
 void kt_graph_stop(struct kt_instance *inst, void *state);
 int kt_graph_update(struct kt_instance *inst, void *state, enum kt_change change);
+size_t kt_graph_export_entry(const struct kt_record *record, void *body, u16 *id);
+size_t kt_graph_export_exit(const struct kt_record *record, void *body, u16 *id);
 
 /* graph_text.c */
 void kt_put_duration(struct kt_printer *p, u64 ns);

@@ -30,8 +30,8 @@ static const struct kt_tracer tracers[] = {
 };
 
 struct kt_record_type kt_function_types[] = {
-	[KT_GRAPH_ENTRY] = { .name = "funcgraph_entry", .print = kt_graph_print_entry },
-	[KT_GRAPH_EXIT] = { .name = "funcgraph_exit", .print = kt_graph_print_exit },
+	[KT_GRAPH_ENTRY] = { .name = "funcgraph_entry", .print = kt_graph_print_entry, .export = kt_graph_export_entry, },
+	[KT_GRAPH_EXIT] = { .name = "funcgraph_exit", .print = kt_graph_print_exit, .export = kt_graph_export_exit, },
 	[KT_SLOW_CALL] = { .name = "slow_call", .print = kt_slow_print },
 	{},
 };

@@ -235,6 +235,7 @@ static int show_table(struct seq_file *m, const struct kt_profile_table *table, 
 	if (!rows)
 		return -ENOMEM;
 	for (i = 0; i < NR_ROWS; i++) {
+		/* While the profiler runs, a row's columns may be one call apart. */
 		rows[count] = data_race(table->rows[i]);
 		count += rows[count].calls && rows[count].total_ns / rows[count].calls >= least_ns;
 	}

@@ -8,6 +8,7 @@
  */
 #include <linux/sched/signal.h>
 #include <linux/slab.h>
+#include <trace/events/cpuhp.h>
 #include <trace/events/sched.h>
 #include <ktrail/probe.h>
 
@@ -18,6 +19,7 @@
 #define MIN_CALLERS 16384U
 
 DEFINE_PER_CPU(u8, kt_own_level);
+static DEFINE_PER_CPU(struct task_struct *, idle_caller);
 
 const char *kt_returns_unavailable(void)
 {
@@ -37,6 +39,8 @@ struct kt_caller *kt_caller_claim(struct kt_net *net)
 		if (READ_ONCE(caller->task) == current)
 			return caller;
 	}
+	if (is_idle_task(current))
+		raw_cpu_write(idle_caller, current);
 	for (caller = home; caller < home + WINDOW; caller++) {
 		struct task_struct *owner = cmpxchg(&caller->task, NULL, current);
 
@@ -63,7 +67,16 @@ static void on_task_free(void *net, struct task_struct *task)
 	}
 }
 
+/* An idle task, too, leaves its calls behind when its CPU goes offline. It starts afresh. */
+static void on_hotplug_step(void *net, unsigned int cpu, int target, int step,
+			    int (*callback)(unsigned int))
+{
+	if (step == CPUHP_CREATE_THREADS && per_cpu(idle_caller, cpu))
+		on_task_free(net, per_cpu(idle_caller, cpu));
+}
+
 static const struct kt_probe task_probes[] = {
+	KT_PROBE(cpuhp_enter, on_hotplug_step),
 	KT_PROBE(sched_process_free, on_task_free),
 	{},
 };

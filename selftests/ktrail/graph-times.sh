@@ -4,9 +4,10 @@
 # The durations that return hooks measure, in a guest whose time is exact.
 #
 # guest: --icount
+# shellcheck disable=SC2119 # the helpers' arguments are optional
 
-# shellcheck source=selftests/ktrail/graph_lib.sh
-. "$(dirname "$0")/graph_lib.sh"
+# shellcheck source=selftests/ktrail/graph-lib.sh
+. "$(dirname "$0")/graph-lib.sh"
 
 [ -n "${KTRAIL_ICOUNT-}" ] || { echo "1..0 # SKIP needs a guest that counts instructions" && exit "$KSFT_SKIP"; }
 # Let the work of booting finish. Guest seconds of sleep take no time.
