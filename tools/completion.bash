@@ -9,12 +9,19 @@ _ktrail_names()
 	cut -d ' ' -f 1 "/sys/kernel/ktrail/$1" 2>/dev/null
 }
 
+# _ktrail_verbs COMMAND [SUBCOMMAND]
+_ktrail_verbs()
+{
+	"$@" --help 2>/dev/null | awk '/^  [a-z]/ { print $1 }'
+}
+
 # _ktrail_words COMMAND SUBCOMMAND PREVIOUS CURRENT
 _ktrail_words()
 {
 	local help value
 
-	help=$("$1" "$2" --help 2>/dev/null)
+	# shellcheck disable=SC2086 # a subcommand may be two words
+	help=$("$1" $2 --help 2>/dev/null)
 	value=$(awk -v word="$3" '$1 == word "," || $2 == word && $1 ~ /^-.,$/ { print $3 }
 		$1 == word { print $2 }' <<<"$help")
 
@@ -29,6 +36,7 @@ _ktrail_words()
 		case $2:$3 in
 		list:list) printf '%s\n' tracers functions events ;;
 		graph:*) _ktrail_names available_filter_functions ;;
+		*) _ktrail_verbs "$1" "$2" ;;
 		esac
 		;;
 	esac
@@ -42,6 +50,9 @@ _ktrail()
 	read -ra words <<<"$line"
 	[[ $line = *[^[:space:]] ]] || words+=('')
 	current=${words[-1]}
+	if ((${#words[@]} > 3)) && _ktrail_verbs "$1" "${words[1]}" | grep -qxF -e "${words[2]}"; then
+		words[1]+=" ${words[2]}"
+	fi
 
 	for ((i = 2; i < COMP_CWORD; i++)); do
 		[ "${COMP_WORDS[i]}" = -- ] || continue
@@ -51,7 +62,7 @@ _ktrail()
 
 	mapfile -t COMPREPLY < <(
 		if [ "${#words[@]}" = 2 ]; then
-			"$1" --help | awk '/^  [a-z]/ { print $1 }'
+			_ktrail_verbs "$1"
 		else
 			_ktrail_words "$1" "${words[1]}" "${words[-2]}" "$current"
 		fi | start=$current awk '!seen[$0]++ && substr($0, 1, length(ENVIRON["start"])) == ENVIRON["start"]'

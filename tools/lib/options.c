@@ -74,13 +74,20 @@ static const struct opt *nth_option(const struct command *cmd, size_t n)
 	return n ? NULL : &help_option;
 }
 
+static const char *verb_of(const struct command *cmd)
+{
+	return strrchr(cmd->name, ' ') + 1;
+}
+
 int command_help(const struct command *cmd)
 {
 	struct buf *out = output_buf();
 	const struct opt *opt;
 
 	buf_printf(out, "usage: ktrail %s %s\n\n%s.\n\n", cmd->name, cmd->synopsis, cmd->summary);
-	for (size_t i = 0; (opt = nth_option(cmd, i)); i++) {
+	for (const struct command *const *verb = cmd->verbs; verb && *verb; verb++)
+		buf_printf(out, "  %-10s %s\n", verb_of(*verb), (*verb)->summary);
+	for (size_t i = 0; !cmd->verbs && (opt = nth_option(cmd, i)); i++) {
 		long column = out->len + HELP_COLUMN;
 
 		if (opt->letter)
@@ -172,6 +179,11 @@ int command_run(const struct command *cmd, int argc, char **argv)
 	struct args args = {};
 	int own = 1, status;
 
+	for (const struct command *const *verb = cmd->verbs; verb && *verb && argc > 1; verb++) {
+		if (!strcmp(argv[1], verb_of(*verb)))
+			return command_run(*verb, argc - 1, argv + 1);
+	}
+
 	while (own < argc && strcmp(argv[own], "--"))
 		own++;
 	status = parse_options(cmd, own, argv);
@@ -179,6 +191,9 @@ int command_run(const struct command *cmd, int argc, char **argv)
 		return status;
 	if (want_help)
 		return command_help(cmd);
+	if (cmd->verbs)
+		return optind < own ? misuse(cmd, "unknown subcommand '%s'", argv[optind]) :
+				      misuse(cmd, "a subcommand is missing");
 
 	if (cmd->runs == COMMAND_REQUIRED && optind < own) {
 		args.command = argv + optind;

@@ -49,6 +49,8 @@ struct command {
 	} runs;
 	/* Returns the exit status. */
 	int (*main)(const struct args *args);
+	/* Instead of all that: subcommands of its own, named "NAME VERB". Ends with NULL. */
+	const struct command *const *verbs;
 };
 
 /* Parse @argv, which starts with the subcommand's name, and run the subcommand. */

@@ -29,6 +29,11 @@ bool output_is_json(void)
 	return json;
 }
 
+bool output_is_terminal(void)
+{
+	return isatty(fd);
+}
+
 struct buf *output_buf(void)
 {
 	return &pending;

@@ -9,6 +9,7 @@ extern const struct opt output_options[]; /* -o */
 extern const struct opt json_options[]; /* --json */
 
 bool output_is_json(void);
+bool output_is_terminal(void);
 
 /* Results are added to this buffer. What is left in it is written when the program ends. */
 struct buf *output_buf(void);

@@ -110,9 +110,9 @@ static uint64_t default_ring_size(void)
 	return size < RING_MIN_PER_CPU ? RING_MIN_PER_CPU : size;
 }
 
-static int set_up_ring(int dir)
+static int set_up_ring(int dir, bool ringless)
 {
-	unsigned long long size = config.ring_size ?: default_ring_size();
+	unsigned long long size = config.ring_size ?: ringless ? 1 : default_ring_size();
 	int status = control_set(dir, "buffer_size_kb", "%llu", (size + 1023) >> 10);
 
 	if (!status && config.some_cpus) {
@@ -149,7 +149,7 @@ static int set_up(struct run *run)
 		status = child_fork(&run->child, &run->instance);
 		status = status ?: watch_add(&run->watch, run->child.pid);
 	}
-	status = status ?: set_up_ring(run->instance.dir);
+	status = status ?: set_up_ring(run->instance.dir, run->ops->ringless);
 	status = status ?: choose_tasks(run);
 	status = status ?: run->ops->setup(run->instance.dir, run->args);
 
@@ -221,12 +221,22 @@ static int report_losses(int dir)
 	return STATUS_OK;
 }
 
+static enum progress read_nothing(struct reader *reader, bool last)
+{
+	return READ_IDLE;
+}
+
+static void close_nothing(struct reader *reader)
+{
+}
+
 static int record(struct run *run)
 {
-	struct reader *reader;
+	struct reader no_reader = { read_nothing, close_nothing }, *reader = &no_reader;
 	int status;
 
-	reader = run->ops->open_reader(run->instance.root, run->instance.dir);
+	if (run->ops->open_reader)
+		reader = run->ops->open_reader(run->instance.root, run->instance.dir);
 	if (!reader)
 		return STATUS_FAILED;
 
@@ -261,6 +271,11 @@ static int run_in_instance(struct run *run, int root)
 
 	signals_catch(run->instance.tracing_on);
 	status = set_up(run) ?: record(run);
+	if (!status && run->ops->conclude) {
+		if (run->child.pid && run->tasks_ended)
+			command = finish_child(run);
+		status = run->ops->conclude(run->instance.dir, run->args);
+	}
 
 	/* A child that never ran still holds the instance open. One that did may take long to end. */
 	if (run->child.pid && !run->started)

@@ -30,8 +30,11 @@ struct run_ops {
 	const struct pid_filter *pid_filter;
 	/* Configure the instance @dir. Recording is off, and the tasks are chosen. */
 	int (*setup)(int dir, const struct args *args);
-	/* Returns NULL after saying why. */
+	/* Returns NULL after saying why. Leave it out if there is nothing to read meanwhile. */
 	struct reader *(*open_reader)(int root, int dir);
+	/* Optional: the last look at the instance. A command that has ended has been reaped. */
+	int (*conclude)(int dir, const struct args *args);
+	bool ringless; /* the tracer writes no records, so the ring can stay small */
 };
 
 /*
