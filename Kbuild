@@ -21,6 +21,10 @@ ktrail_function-y += $(addprefix kernel/tracers/function/, module.o function.o)
 ktrail_function-y += $(addprefix kernel/tracers/function/, returns.o fprobe.o kretprobe.o graph.o \
 	graph_text.o profile.o slow.o)
 
+obj-m += ktrail_slab.o
+ktrail_slab-y += $(addprefix kernel/tracers/slab/, module.o layout.o caches.o aliases.o intern.o \
+	objects.o patterns.o filter.o sources.o stream.o live.o report.o)
+
 ccflags-y += -I$(src)/include -I$(src)/kernel -I$(obj)/kernel
 
 # The tracer must not trace itself.
