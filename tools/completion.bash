@@ -30,6 +30,10 @@ _ktrail_words()
 	PID:*) (cd /proc && compgen -G '[0-9]*') ;;
 	GLOB:*) _ktrail_names available_filter_functions ;;
 	EVENT:*) _ktrail_names available_events | sed 'p; s/.*://' ;;
+	CACHE:*) (cd /sys/kernel/slab && compgen -G '[!:]*') ;;
+	MODULE:*) cut -d ' ' -f 1 /proc/modules ;;
+	VIEW:*) printf '%s\n' caller cache module ;;
+	ORDER:*) printf '%s\n' growth rate live waste ;;
 	[[:upper:]]*:*) ;;
 	*:-*) grep -oE -e '--[a-z][a-z-]*' <<<"$help" ;;
 	*)
