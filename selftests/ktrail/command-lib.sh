@@ -52,6 +52,16 @@ stop()
 	ends_with 0
 }
 
+# completes WORD...: what bash would offer for the last
+completes()
+{
+	local COMP_WORDS=(ktrail "$@") COMP_CWORD=$# COMP_LINE="ktrail $*" COMPREPLY=()
+	local COMP_POINT=${#COMP_LINE}
+
+	_ktrail ktrail
+	echo "${COMPREPLY[*]}"
+}
+
 is_tidy()
 {
 	! compgen -G "$ktrail/instances/ktrail.*" >/dev/null

@@ -42,16 +42,6 @@ test_every_option_is_in_the_manual()
 	done
 }
 
-# completes WORD...: what bash would offer for the last
-completes()
-{
-	local COMP_WORDS=(ktrail "$@") COMP_CWORD=$# COMP_LINE="ktrail $*" COMPREPLY=()
-	local COMP_POINT=${#COMP_LINE}
-
-	_ktrail ktrail
-	echo "${COMPREPLY[*]}"
-}
-
 test_completion()
 {
 	# shellcheck source=tools/completion.bash
