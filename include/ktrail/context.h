@@ -77,7 +77,7 @@ static __always_inline u32 kt_context(u32 count)
 {
 	u32 context;
 
-	if (likely(!kt_arch_is_paravirtual() && kt_context_pack(count, &context)))
+	if (likely(kt_context_pack(count, &context)))
 		return context;
 	return kt_context_wide(count) | KT_CONTEXT_WIDE;
 }

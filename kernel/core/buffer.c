@@ -11,8 +11,6 @@
 
 #include "core/core.h"
 
-#define INITIAL_KB 1408
-
 /* Make a ring's gate say what the instance's settings do, and @extra. */
 static void set_hold(struct kt_instance *inst, struct kt_ring *ring, int cpu, u8 extra)
 {
@@ -359,7 +357,7 @@ int kt_buffers_create(struct kt_instance *inst)
 		if (!buffer->cpus)
 			return -ENOMEM;
 		for_each_possible_cpu(cpu) {
-			inst->nr_pages[cpu] = DIV_ROUND_UP(INITIAL_KB * 1024, KT_NOMINAL_PAGE);
+			inst->nr_pages[cpu] = DIV_ROUND_UP(KT_INITIAL_KB * 1024, KT_NOMINAL_PAGE);
 			kt_ring_reset(kt_buffer_ring(buffer, cpu));
 			kt_buffer_ring(buffer, cpu)->waker = &inst->waker;
 			kt_cpu_buffer(buffer, cpu)->tail = KT_CURSOR_START;

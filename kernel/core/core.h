@@ -35,6 +35,7 @@
 
 /* buffer_size_kb counts in ftrace's pages. Each is one of ours. */
 #define KT_NOMINAL_PAGE 4080
+#define KT_INITIAL_KB 1408
 
 struct kt_clock {
 	const char *name;

@@ -175,8 +175,9 @@ int kt_tracer_select(struct kt_instance *inst, const char *name)
 		return kt_refuse(inst, -EINVAL, "no such tracer: see available_tracers");
 	if (reason)
 		return kt_refuse(inst, -EINVAL, "%s", reason);
+	/* As in tracefs, even selecting nop makes buffer_size_kb read as a plain number. */
 	if (tracer == inst->tracer)
-		return 0;
+		return kt_buffers_expand(inst);
 	if (!cpumask_empty(inst->consumed))
 		return kt_refuse(inst, -EBUSY, "a reader has trace_pipe open");
 	if (!pin(inst, slot))
@@ -185,7 +186,7 @@ int kt_tracer_select(struct kt_instance *inst, const char *name)
 	err = kt_plugin_state(inst, slot) ? 0 : -ENOMEM;
 	if (!err && tracer->check)
 		err = tracer->check(inst, inst->states[slot]);
-	if (!err && tracer != nop_tracers)
+	if (!err)
 		err = kt_buffers_expand(inst);
 	if (!err)
 		err = replace(inst, tracer, slot);

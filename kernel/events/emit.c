@@ -4,6 +4,7 @@
  */
 #include <linux/rculist.h>
 
+#include "compat/compiler.h"
 #include "events/emit.h"
 #include "stack/stack.h"
 
@@ -14,54 +15,62 @@ static bool passes_pids(const struct kt_sink *sink, u32 other)
 	       (other != KT_NO_PID && kt_pid_passes(&sink->event_pids, other));
 }
 
-static void describe(struct kt_filter_context *context, const struct kt_event_state *state,
-		     u32 packed)
-{
-	struct kt_record record;
+/* One event, for the filters and triggers that look at it. */
+struct occurrence {
+	struct kt_filter_context about;
+	const void *data;
+	u32 size;
+	u32 context;
+	unsigned long site;
+};
 
-	kt_decode_context(packed, &record);
-	memcpy(context->comm, current->comm, sizeof(context->comm));
-	context->pid = current->pid;
-	context->cpu = raw_smp_processor_id();
-	context->type = state->layout->id;
-	context->flags = record.flags;
-	context->depth = record.depth;
+static void describe(struct kt_filter_context *about, const struct kt_event_state *state, u32 context)
+{
+	struct kt_record record __uninitialized;
+
+	kt_decode_context(context, &record);
+	memcpy(about->comm, current->comm, sizeof(about->comm));
+	about->pid = current->pid;
+	about->cpu = raw_smp_processor_id();
+	about->type = state->layout->id;
+	about->flags = record.flags;
+	about->depth = record.depth;
 }
 
-static void fire_triggers(struct kt_event_state *state, const struct kt_occurrence *occurrence,
-			  const struct kt_filter_context *context, bool late)
+static bool matches(const struct kt_filter *filter, const struct occurrence *event)
+{
+	return !filter || kt_filter_match(filter, &event->about, event->data, event->size);
+}
+
+static noinline void fire_triggers(struct kt_event_state *state, const struct occurrence *event, bool late)
 {
 	struct kt_event_trigger *entry;
 
 	list_for_each_entry_rcu(entry, &state->triggers, list, !preemptible()) {
-		if (kt_trigger_is_late(&entry->trigger) == late &&
-		    kt_filter_match(entry->filter, context, occurrence->data, occurrence->size))
-			kt_trigger_fire(&entry->trigger, &entry->count, occurrence->context, 0,
-					occurrence->site);
+		if (kt_trigger_is_late(&entry->trigger) == late && matches(entry->filter, event))
+			kt_trigger_fire(&entry->trigger, &entry->count, event->context, 0, event->site);
 	}
 }
 
-void kt_emit_slow(struct kt_event_state *state, const struct kt_occurrence *occurrence)
+void kt_emit_slow(struct kt_event_state *state, const void *data, u32 size, u32 context, u32 other,
+		  unsigned long site)
 {
+	struct occurrence event = { .data = data, .size = size, .context = context, .site = site };
 	const struct kt_filter *filter = READ_ONCE(state->filter);
 	bool triggered = READ_ONCE(state->triggered);
 	struct kt_sink *sink = state->sink;
-	struct kt_filter_context context;
 
-	if (!passes_pids(sink, occurrence->other))
+	if (!passes_pids(sink, other))
 		return;
-	if (filter || triggered)
-		describe(&context, state, occurrence->context);
+	if ((filter && filter->uses_context) || triggered)
+		describe(&event.about, state, context);
 	if (triggered)
-		fire_triggers(state, occurrence, &context, false);
+		fire_triggers(state, &event, false);
 
-	if (!READ_ONCE(state->disabled) &&
-	    (!filter || kt_filter_match(filter, &context, occurrence->data, occurrence->size)) &&
-	    kt_write_in(sink, occurrence->context, state->type, occurrence->data,
-			occurrence->size) &&
-	    kt_option(sink, KT_OPT_STACKTRACE))
-		kt_write_stack_in(sink, occurrence->context, 0, occurrence->site);
+	if (!READ_ONCE(state->disabled) && matches(filter, &event) &&
+	    kt_write_in(sink, context, state->type, data, size) && kt_option(sink, KT_OPT_STACKTRACE))
+		kt_write_stack_in(sink, context, 0, site);
 
 	if (triggered)
-		fire_triggers(state, occurrence, &context, true);
+		fire_triggers(state, &event, true);
 }

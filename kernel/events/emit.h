@@ -7,23 +7,12 @@
 
 #include "events/events.h"
 
-/**
- * struct kt_occurrence - one event, for the slow path
- * @data: its record
- * @size: the record's size
- * @context: as kt_context() gives it
- * @other: a task besides the current one that it concerns, or %KT_NO_PID
- * @site: the return address at which its stack starts
+/*
+ * @other is a task besides the current one that the event concerns, or
+ * KT_NO_PID. @site is the return address at which its stack starts.
  */
-struct kt_occurrence {
-	const void *data;
-	u32 size;
-	u32 context;
-	u32 other;
-	unsigned long site;
-};
-
-void kt_emit_slow(struct kt_event_state *state, const struct kt_occurrence *occurrence);
+void kt_emit_slow(struct kt_event_state *state, const void *data, u32 size, u32 context, u32 other,
+		  unsigned long site);
 
 /* Whether the event is simply to be written. */
 static __always_inline bool kt_event_is_plain(const struct kt_event_state *state)

@@ -60,6 +60,7 @@ struct kt_test {
 /* One allocation, for kvfree(). */
 struct kt_filter {
 	const char *text;
+	bool uses_context;
 	struct kt_test tests[];
 };
 

@@ -152,6 +152,7 @@ static int parse_field(struct parser *parser, struct kt_test *test, bool *is_fun
 
 	field = kt_field_find(parser->request->fields, name, len);
 	test->in_context = !field;
+	parser->filter->uses_context |= test->in_context;
 	field = field ?: kt_field_find(context_fields, name, len);
 	if (!field)
 		return refuse(parser, parser->pos, "Field not found");

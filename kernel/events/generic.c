@@ -29,19 +29,16 @@ static void on_overflow(struct perf_event *event, struct perf_sample_data *sampl
 	struct kt_event_state *state = event->overflow_handler_context;
 	const struct perf_raw_frag *raw = &sample->raw->frag;
 	const struct trace_entry *common = raw->data;
-	u32 context = kt_hook_context(1);
+	u32 size = raw->size - sizeof(*common), context = kt_hook_context(1);
 
 	/* perf has disabled interrupts since it noted their state. */
 	if (!(common->flags & KT_FLAG_IRQS_OFF))
 		context = kt_context_unmasked(context);
 
 	if (likely(kt_event_is_plain(state)))
-		kt_write_in(state->sink, context, state->type, common + 1,
-			    raw->size - sizeof(*common));
+		kt_write_in(state->sink, context, state->type, common + 1, size);
 	else
-		kt_emit_slow(state, &(struct kt_occurrence){
-					    common + 1, raw->size - sizeof(*common), context,
-					    KT_NO_PID, instruction_pointer(regs) });
+		kt_emit_slow(state, common + 1, size, context, KT_NO_PID, instruction_pointer(regs));
 }
 
 static struct perf_event *create_counter(struct kt_event_state *state, int cpu)

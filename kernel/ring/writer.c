@@ -101,7 +101,7 @@ static noinline void put_anchor(struct kt_ring *ring, struct kt_anchor *anchor, 
 	WRITE_ONCE(ring->anchored, now);
 }
 
-static void put_prefix(u32 *word, u32 pid, u32 context, u64 now)
+static __always_inline void put_prefix(u32 *word, u32 pid, u32 context, u64 now)
 {
 	u32 wide = context & KT_CONTEXT_WIDE ? context << KT_PREFIX_CONTEXT_BIT : 0;
 
@@ -109,8 +109,8 @@ static void put_prefix(u32 *word, u32 pid, u32 context, u64 now)
 	word[1] = wide | (now >> KT_PREFIX_TIME_SHIFT & KT_PREFIX_TIME) | KT_PREFIX_MARK;
 }
 
-/* Something has shut the gate. Returns whether the record goes in all the same. */
-static noinline bool pass_gate(struct kt_ring *ring, u32 size)
+/* Returns whether the record goes in, whatever may have shut the gate. */
+static bool pass_gate(struct kt_ring *ring, u32 size)
 {
 	/* [unhold] pairs with the release in set_hold(): the pages are set up. */
 	u8 held = smp_load_acquire(&ring->gate.held);
@@ -125,17 +125,12 @@ static noinline bool pass_gate(struct kt_ring *ring, u32 size)
 	return true;
 }
 
-/**
- * kt_ring_reserve() - reserve a record, whatever that takes
- * @ring: this CPU's ring; preemption is off
- * @pid: the running task
- * @context: KT_HEAD_* bits, or a wide context
- * @type: the record's type
- * @size: bytes of payload
- *
- * Return: a slot for kt_ring_commit(), or an empty one.
+/*
+ * The steps of any reservation. If @simple, the gate is open and this gives up
+ * rather than call anything: each context switch comes this way, for its prefix.
  */
-struct kt_slot kt_ring_reserve(struct kt_ring *ring, u32 pid, u32 context, u16 type, u32 size)
+static __always_inline struct kt_slot reserve(struct kt_ring *ring, u32 pid, u32 context, u16 type,
+					      u32 size, const bool simple)
 {
 	const bool call = type == KT_TYPE_CALL;
 	const u32 body = (call ? sizeof(u32) : 2 * sizeof(u32)) + ALIGN(size, 4);
@@ -145,8 +140,6 @@ struct kt_slot kt_ring_reserve(struct kt_ring *ring, u32 pid, u32 context, u16 t
 	u32 *word;
 	u64 now;
 
-	if (unlikely(READ_ONCE(ring->gate.shut) || size > KT_RECORD_MAX) && !pass_gate(ring, size))
-		return (struct kt_slot){};
 	if (ring->pid != pid)
 		WRITE_ONCE(ring->gate.admitted, KT_NO_PID);
 
@@ -155,21 +148,20 @@ struct kt_slot kt_ring_reserve(struct kt_ring *ring, u32 pid, u32 context, u16 t
 
 		page = READ_ONCE(ring->page);
 		state = local_read(&page->state);
-		now = likely(!ring->clock) ? kt_cycles() : ring->clock();
+		now = simple || !ring->clock ? kt_cycles() : ring->clock();
 
 		anchor = state & KT_STATE_FRESH || now - ring->anchored >= KT_ANCHOR_REACH;
+		if (simple && anchor)
+			return (struct kt_slot){};
 		prefix = anchor || ring->pid != pid || context & KT_CONTEXT_WIDE ||
 			 now - ring->last >= KT_TIME_REACH;
 		bytes += (anchor ? sizeof(struct kt_anchor) : 0) + (prefix ? KT_PREFIX_SIZE : 0);
 
-		if (unlikely((state & (KT_STATE_CLOSED | KT_STATE_OFFSET)) + bytes >
-			     KT_PAGE_SIZE)) {
-			if (!turn_page(ring, page, state))
+		if (unlikely((state & (KT_STATE_CLOSED | KT_STATE_OFFSET)) + bytes > KT_PAGE_SIZE)) {
+			if (simple || !turn_page(ring, page, state))
 				return (struct kt_slot){};
 		} else if (likely(kt_local_swap(&page->state, &state,
-						(state & ~KT_STATE_FRESH) + bytes +
-							KT_STATE_ONE_RECORD +
-							KT_STATE_ONE_PENDING))) {
+						(state & ~KT_STATE_FRESH) + bytes + KT_STATE_ONE_RECORD + KT_STATE_ONE_PENDING))) {
 			break;
 		}
 	}
@@ -188,11 +180,39 @@ struct kt_slot kt_ring_reserve(struct kt_ring *ring, u32 pid, u32 context, u16 t
 		*word++ = kt_label(type, size);
 	WRITE_ONCE(ring->last, now);
 	WRITE_ONCE(ring->pid, pid);
+	return (struct kt_slot){ .data = word, .page = page };
+}
+
+static noinline struct kt_slot reserve_fully(struct kt_ring *ring, u32 pid, u32 context, u16 type, u32 size)
+{
+	struct kt_slot slot = {};
+
+	if (pass_gate(ring, size))
+		slot = reserve(ring, pid, context, type, size, false);
 
 	/* The reader that this wakes will wait for the commit. */
-	if (unlikely(READ_ONCE(ring->gate.wake))) {
+	if (slot.data && READ_ONCE(ring->gate.wake)) {
 		WRITE_ONCE(ring->gate.wake, 0);
 		irq_work_queue(ring->waker);
 	}
-	return (struct kt_slot){ .data = word, .page = page };
+	return slot;
+}
+
+/**
+ * kt_ring_reserve() - reserve a record, whatever that takes
+ * @ring: this CPU's ring; preemption is off
+ * @pid: the running task
+ * @context: KT_HEAD_* bits, or a wide context
+ * @type: the record's type
+ * @size: bytes of payload
+ *
+ * Return: a slot for kt_ring_commit(), or an empty one.
+ */
+struct kt_slot kt_ring_reserve(struct kt_ring *ring, u32 pid, u32 context, u16 type, u32 size)
+{
+	struct kt_slot slot = {};
+
+	if (likely(!READ_ONCE(ring->gate.shut) && size <= KT_RECORD_MAX && type != KT_TYPE_CALL))
+		slot = reserve(ring, pid, context, type, size, true);
+	return likely(slot.data) ? slot : reserve_fully(ring, pid, context, type, size);
 }

@@ -3,15 +3,16 @@
  * An unwinder that remembers what the kernel's ORC unwinder found.
  *
  * ORC maps a code address to a rule for finding the caller, and searching for
- * the rule is nearly all of its cost. We cannot read the rules, but we can watch
- * the kernel apply one, and note it if it needs only the stack pointer. A stack
- * whose every return address has a note takes a few loads a frame, and is the
- * kernel's own result by induction. Any other is left to the kernel.
+ * the rule is nearly all of its cost. We cannot read the rules, but we can have
+ * the kernel apply one to a frame of our own making, and note what it read. A
+ * stack whose every return address has a note takes a few loads a frame, and is
+ * the kernel's own result by induction. Any other is left to the kernel.
  *
  * A return address that a kretprobe or the graph tracer has replaced never
  * gets a note, since the kernel reports the original in its place.
  */
 #include <linux/hash.h>
+#include <linux/poison.h>
 #include <linux/sched/task_stack.h>
 #include <linux/vmalloc.h>
 #include <asm/unwind.h>
@@ -20,16 +21,17 @@
 
 #define NOTE_BITS 16
 
-/* The deepest that the stack pointer can be, in the frame that randomises it. */
-#define MAX_ENTRY_FRAME 2048
+/* How far below its caller's stack pointer a function may save the frame pointer, in words. */
+#define MAX_SAVED 8
 
+/* The first three say where the caller's stack pointer is. */
 enum rule {
-	RULE_VARIABLE, /* only the kernel can step out of this frame */
-	RULE_SWITCH, /* the caller's stack pointer is a fixed way from one saved at ours */
-	RULE_SYSCALL, /* the return address lies just under the task's saved registers */
-	RULE_REGS, /* saved registers lie at the stack pointer */
+	RULE_UNKNOWN, /* only the kernel can step out of this frame */
+	RULE_SP, /* a fixed way from ours */
+	RULE_BP, /* just above the frame pointer, as where the frame's size is random */
+	RULE_SWITCH, /* a fixed way from one that was saved at ours, on another stack */
+	RULE_REGS, /* an interrupt or system call saved the registers at our stack pointer */
 	RULE_END,
-	RULE_FIXED, /* the caller's stack pointer is a fixed way from ours */
 };
 
 /* One word, so that it is never seen half written. */
@@ -38,8 +40,15 @@ union note {
 	struct {
 		u32 ip;
 		u16 size;
-		u16 rule;
+		u8 rule;
+		u8 saved_bp; /* bytes below the caller's stack pointer; zero if bp is the caller's */
 	};
+};
+
+struct frame {
+	unsigned long ip;
+	unsigned long sp;
+	unsigned long bp;
 };
 
 /* Each address has a pair of slots. */
@@ -47,7 +56,7 @@ static u64 *notes __read_mostly;
 
 static __always_inline u64 *slots_of(unsigned long ip)
 {
-	return &notes[2 * hash_32(ip, NOTE_BITS - 1)];
+	return &notes[2UL * hash_32(ip, NOTE_BITS - 1)];
 }
 
 /* The word is zero if there is none. */
@@ -62,11 +71,11 @@ static __always_inline union note find_note(unsigned long ip)
 	return kt_text_unpack(note.ip) == ip ? note : (union note){};
 }
 
-static void add_note(unsigned long ip, enum rule rule, unsigned long size)
+static void add_note(unsigned long ip, union note note)
 {
-	union note note = { .ip = ip, .size = size, .rule = size > U16_MAX ? RULE_VARIABLE : rule };
 	u64 *slots = slots_of(ip);
 
+	note.ip = ip;
 	WRITE_ONCE(slots[1], READ_ONCE(slots[0]));
 	WRITE_ONCE(slots[0], note.word);
 }
@@ -76,11 +85,38 @@ static __always_inline unsigned long peek(unsigned long addr)
 	return READ_ONCE_NOCHECK(*(unsigned long *)addr);
 }
 
-/* Take the same step with no frame pointer, to see whether the rule needs one. */
-static bool needs_only_sp(struct unwind_state *before, const struct unwind_state *after)
+/*
+ * Take the step from @state again, in a frame made so that each rule gives a
+ * different stack pointer, and each saved word is a different frame pointer.
+ * @size is that of the real frame, which leaves its stack if @switches.
+ */
+static union note try_step(struct unwind_state *state, unsigned long size, bool switches)
 {
-	before->bp = 0;
-	return unwind_next_frame(before) && !before->error && before->sp == after->sp;
+	unsigned long words[1 + MAX_SAVED + 2], *top = &words[1 + MAX_SAVED];
+	union note note = { .size = size };
+	unsigned int i;
+
+	for (i = 0; i < ARRAY_SIZE(words); i++)
+		words[i] = POISON_POINTER_DELTA + i;
+	words[0] = (unsigned long)top - size;
+	state->sp = switches ? (unsigned long)words : words[0];
+	state->bp = (unsigned long)top;
+	state->stack_mask = 0;
+	if (!unwind_next_frame(state) || state->error)
+		return (union note){};
+
+	if (state->sp == (unsigned long)(top + 2))
+		note.rule = RULE_BP;
+	else if (state->sp == (unsigned long)top && note.size == size)
+		note.rule = switches ? RULE_SWITCH : RULE_SP;
+	if (state->bp == (unsigned long)top)
+		return note;
+
+	i = state->bp - POISON_POINTER_DELTA;
+	if (!i || i >= ARRAY_SIZE(words) || words[i] != state->bp)
+		return (union note){};
+	note.saved_bp = state->sp - (unsigned long)&words[i];
+	return note;
 }
 
 /* Take one step with the kernel's unwinder, from a return address that has no note. */
@@ -88,31 +124,24 @@ static noinline void learn(struct unwind_state *state)
 {
 	struct unwind_state before = *state;
 	unsigned long ip = state->ip, sp = state->sp;
-	bool same_stack;
+	union note note = {};
+	bool switches;
 
 	unwind_next_frame(state);
-	same_stack = state->stack_info.begin == before.stack_info.begin;
-
 	if (state->error)
 		return;
-	if (unwind_done(state))
-		add_note(ip, RULE_END, 0);
-	else if (state->regs)
-		add_note(ip,
-			 (unsigned long)state->regs == sp && state->full_regs &&
-					 (state->signal || user_mode(state->regs)) ?
-				 RULE_REGS :
-				 RULE_VARIABLE,
-			 0);
-	else if (state->signal)
-		add_note(ip, RULE_VARIABLE, 0);
-	else if (needs_only_sp(&before, state))
-		add_note(ip, same_stack ? RULE_FIXED : RULE_SWITCH,
-			 state->sp - (same_stack ? sp : peek(sp)));
-	else if (state->sp == (unsigned long)task_pt_regs(current) && same_stack)
-		add_note(ip, RULE_SYSCALL, 0);
-	else
-		add_note(ip, RULE_VARIABLE, 0);
+	switches = state->stack_info.begin != before.stack_info.begin;
+
+	if (unwind_done(state)) {
+		note.rule = RULE_END;
+	} else if (state->regs) {
+		if ((unsigned long)state->regs == sp && state->full_regs &&
+		    (state->signal || user_mode(state->regs)))
+			note.rule = RULE_REGS;
+	} else if (!state->signal) {
+		note = try_step(&before, state->sp - (switches ? peek(sp) : sp), switches);
+	}
+	add_note(ip, note);
 }
 
 static noinline unsigned int walk_by_kernel(struct pt_regs *regs, unsigned long sp,
@@ -140,11 +169,6 @@ static noinline unsigned int walk_by_kernel(struct pt_regs *regs, unsigned long 
 	return count;
 }
 
-struct frame {
-	unsigned long ip;
-	unsigned long sp;
-};
-
 /* An interrupt can come at any instruction, too many to note. Gives a zero ip on failure. */
 static noinline struct frame step_from_regs(struct pt_regs *regs)
 {
@@ -158,7 +182,7 @@ static noinline struct frame step_from_regs(struct pt_regs *regs)
 	unwind_start(&state, current, regs, NULL);
 	if (unwind_done(&state) || state.error || state.regs || state.signal)
 		return (struct frame){};
-	return (struct frame){ state.ip, state.sp };
+	return (struct frame){ state.ip, state.sp, state.bp };
 }
 
 /* Returns the end of the entries from @out on, or NULL if a frame has no usable note. */
@@ -176,12 +200,12 @@ static __always_inline unsigned long *walk_by_notes(struct frame frame, unsigned
 		}
 		*out++ = frame.ip;
 
-		if (likely(note.rule == RULE_FIXED)) {
+		if (likely(note.rule == RULE_SP)) {
 			frame.sp += note.size;
-		} else if (note.rule == RULE_SYSCALL) {
-			if ((unsigned long)task_pt_regs(current) - frame.sp > MAX_ENTRY_FRAME)
+		} else if (note.rule == RULE_BP) {
+			if (frame.bp - frame.sp >= THREAD_SIZE && !object_is_on_stack((void *)frame.bp))
 				return NULL;
-			frame.sp = (unsigned long)task_pt_regs(current);
+			frame.sp = frame.bp + 2 * sizeof(long);
 		} else if (note.rule == RULE_REGS) {
 			regs = (struct pt_regs *)frame.sp;
 			if (user_mode(regs) || out == end)
@@ -199,13 +223,16 @@ static __always_inline unsigned long *walk_by_notes(struct frame frame, unsigned
 			return note.rule == RULE_END ? out : NULL;
 		}
 		frame.ip = peek(frame.sp - sizeof(long));
+		if (note.saved_bp)
+			frame.bp = peek(frame.sp - note.saved_bp);
 	}
 	return out;
 }
 
 noinline unsigned int kt_walk(unsigned long first, unsigned long *entries, unsigned int room)
 {
-	struct frame caller = { _RET_IP_, (unsigned long)__builtin_dwarf_cfa() };
+	unsigned long bp = (unsigned long)__builtin_frame_address(0);
+	struct frame caller = { _RET_IP_, bp + 2 * sizeof(long), peek(bp) };
 	unsigned long *end = walk_by_notes(caller, first, entries, entries, entries + room);
 	unsigned int count = end ? end - entries :
 				   walk_by_kernel(NULL, caller.sp, first, entries, room);

@@ -10,7 +10,7 @@ test_a_new_instance_has_the_defaults()
 {
 	reads current_tracer nop
 	reads tracing_on 1
-	reads buffer_size_kb "7 (expanded: 1410)"
+	reads buffer_size_kb "7 (expanded: 1408)"
 	reads set_ftrace_filter "#### all functions enabled ####"
 	reads set_ftrace_notrace "#### no functions disabled ####"
 	reads set_ftrace_pid "no pid"

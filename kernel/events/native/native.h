@@ -40,7 +40,7 @@ static __always_inline size_t copy_tail(char *tail, const char *string)
 	return len < 0 ? TAIL_MAX : len + 1;
 }
 
-/* @held: how many times the tracepoint has disabled preemption. @other: see kt_occurrence. */
+/* @held: how many times the tracepoint has disabled preemption. @other: see kt_emit_slow(). */
 static __always_inline void emit_held(struct kt_event_state *state, unsigned int held,
 				      const void *record, u32 size, u32 other)
 {
@@ -52,8 +52,7 @@ static __always_inline void emit_held(struct kt_event_state *state, unsigned int
 	if (likely(kt_event_is_plain(state)))
 		kt_write_in(state->sink, context, state->type, record, size);
 	else
-		kt_emit_slow(state,
-			     &(struct kt_occurrence){ record, size, context, other, _RET_IP_ });
+		kt_emit_slow(state, record, size, context, other, _RET_IP_);
 	if (!held)
 		preempt_enable_notrace();
 }
