@@ -24,7 +24,8 @@ struct occurrence {
 	unsigned long site;
 };
 
-static void describe(struct kt_filter_context *about, const struct kt_event_state *state, u32 context)
+static void describe(struct kt_filter_context *about, const struct kt_event_state *state,
+		     u32 context)
 {
 	struct kt_record record __uninitialized;
 
@@ -42,13 +43,15 @@ static bool matches(const struct kt_filter *filter, const struct occurrence *eve
 	return !filter || kt_filter_match(filter, &event->about, event->data, event->size);
 }
 
-static noinline void fire_triggers(struct kt_event_state *state, const struct occurrence *event, bool late)
+static noinline void fire_triggers(struct kt_event_state *state, const struct occurrence *event,
+				   bool late)
 {
 	struct kt_event_trigger *entry;
 
 	list_for_each_entry_rcu(entry, &state->triggers, list, !preemptible()) {
 		if (kt_trigger_is_late(&entry->trigger) == late && matches(entry->filter, event))
-			kt_trigger_fire(&entry->trigger, &entry->count, event->context, 0, event->site);
+			kt_trigger_fire(&entry->trigger, &entry->count, event->context, 0,
+					event->site);
 	}
 }
 
@@ -68,7 +71,8 @@ void kt_emit_slow(struct kt_event_state *state, const void *data, u32 size, u32 
 		fire_triggers(state, &event, false);
 
 	if (!READ_ONCE(state->disabled) && matches(filter, &event) &&
-	    kt_write_in(sink, context, state->type, data, size) && kt_option(sink, KT_OPT_STACKTRACE))
+	    kt_write_in(sink, context, state->type, data, size) &&
+	    kt_option(sink, KT_OPT_STACKTRACE))
 		kt_write_stack_in(sink, context, 0, site);
 
 	if (triggered)

@@ -4,16 +4,17 @@
  * matched to this kernel's by name, once, into a list of moves.
  */
 #include <linux/slab.h>
+#include <linux/sort.h>
 
 #include "events/events.h"
 
 enum move_op {
 	MOVE_END,
-	MOVE_4,
-	MOVE_8,
 	MOVE_16,
+	MOVE_4,
 	MOVE_S16_TO_4,
 	MOVE_U16_TO_8,
+	MOVE_8,
 	MOVE_U32_TO_8,
 	MOVE_S32_TO_8,
 	MOVE_BYTES,
@@ -48,6 +49,11 @@ static enum move_op choose_move(const struct kt_field *from, const struct kt_fie
 	return MOVE_END;
 }
 
+static int compare_moves(const void *a, const void *b)
+{
+	return ((const struct kt_move *)a)->op - ((const struct kt_move *)b)->op;
+}
+
 /* Make the layout a native one. Returns -ENOENT if the probe cannot supply some field. */
 int kt_plan_moves(struct kt_layout *layout, const struct kt_native *native)
 {
@@ -73,6 +79,7 @@ int kt_plan_moves(struct kt_layout *layout, const struct kt_native *native)
 		move->to = to->offset;
 	}
 
+	sort(moves, move - moves, sizeof(*moves), compare_moves, NULL);
 	layout->size = ALIGN(size, 4);
 	layout->moves = moves;
 	layout->native = native;
@@ -92,6 +99,31 @@ static size_t put_string(void *out, size_t size, u32 *location, const char *stri
 	return pos - (char *)out;
 }
 
+static noinline size_t move_rest(const struct kt_move *move, const struct kt_record *record,
+				 void *out, size_t size)
+{
+	const void *data = record->data;
+
+	for (; move->op == MOVE_8; move++)
+		memcpy(out + move->to, data + move->from, 8);
+	for (; move->op == MOVE_U32_TO_8; move++)
+		((struct wide *)(out + move->to))->value = *(const u32 *)(data + move->from);
+	for (; move->op == MOVE_S32_TO_8; move++)
+		((struct wide *)(out + move->to))->value = *(const s32 *)(data + move->from);
+	for (; move->op == MOVE_BYTES; move++)
+		memcpy(out + move->to, data + move->from, move->size);
+	for (; move->op == MOVE_STRING; move++)
+		size = put_string(out, size, out + move->to, data + move->from,
+				  min_t(u32, move->size, record->size - move->from));
+	return size;
+}
+
+static noinline size_t copy_whole(const struct kt_record *record, void *out)
+{
+	memcpy(out, record->data, record->size);
+	return record->size;
+}
+
 /*
  * Write what follows the common fields of the kernel's record, and return its
  * size. Padding between the fields is left as it was. It needs no lock.
@@ -100,37 +132,19 @@ size_t kt_event_expand(const struct kt_layout *layout, const struct kt_record *r
 {
 	const struct kt_move *move = layout->moves;
 	const void *data = record->data;
-	size_t size = layout->size;
 
-	if (!move) {
-		memcpy(out, data, record->size);
-		return record->size;
-	}
+	if (!move)
+		return copy_whole(record, out);
 
-	for (;; move++) {
-		const void *from = data + move->from;
-		void *to = out + move->to;
-
-		if (move->op == MOVE_4)
-			*(u32 *)to = *(const u32 *)from;
-		else if (move->op == MOVE_S16_TO_4)
-			*(s32 *)to = *(const s16 *)from;
-		else if (move->op == MOVE_16)
-			memcpy(to, from, 16);
-		else if (move->op == MOVE_END)
-			return size;
-		else if (move->op == MOVE_8)
-			memcpy(to, from, 8);
-		else if (move->op == MOVE_U32_TO_8)
-			((struct wide *)to)->value = *(const u32 *)from;
-		else if (move->op == MOVE_U16_TO_8)
-			((struct wide *)to)->value = *(const u16 *)from;
-		else if (move->op == MOVE_S32_TO_8)
-			((struct wide *)to)->value = *(const s32 *)from;
-		else if (move->op == MOVE_STRING)
-			size = put_string(out, size, to, from,
-					  min_t(u32, move->size, record->size - move->from));
-		else
-			memcpy(to, from, move->size);
-	}
+	/* The moves are sorted, so each kind has a tight loop of its own. */
+	for (; move->op == MOVE_16; move++)
+		memcpy(out + move->to, data + move->from, 16);
+	for (; move->op == MOVE_4; move++)
+		*(u32 *)(out + move->to) = *(const u32 *)(data + move->from);
+	for (; move->op == MOVE_S16_TO_4; move++)
+		*(s32 *)(out + move->to) = *(const s16 *)(data + move->from);
+	for (; move->op == MOVE_U16_TO_8; move++)
+		((struct wide *)(out + move->to))->value = *(const u16 *)(data + move->from);
+	return likely(move->op == MOVE_END) ? layout->size :
+					      move_rest(move, record, out, layout->size);
 }

@@ -7,7 +7,7 @@
 
 #include <ktrail/export.h>
 
-#include "text/text.h"
+#include "events/events.h"
 
 #define KT_FTRACE_PAGE 4096
 
@@ -28,7 +28,7 @@ struct kt_ftrace_format {
 };
 
 /* records.c */
-size_t kt_export_record(struct kt_text *text, const struct kt_record *record, void *out);
+size_t kt_export_other(struct kt_text *text, const struct kt_record *record, void *body, u16 *id);
 
 /* pages.c */
 bool kt_export_page(struct kt_text *text, void *page);
@@ -38,5 +38,42 @@ extern const char kt_header_event[];
 /* formats.c: ends with an empty entry. */
 extern const struct kt_ftrace_format kt_ftrace_formats[];
 void kt_ftrace_format_show(const struct kt_ftrace_format *format, struct seq_file *m);
+
+struct kt_common_fields {
+	u16 type;
+	u8 flags;
+	u8 depth;
+	s32 pid;
+};
+
+static_assert(sizeof(struct kt_common_fields) == KT_COMMON_SIZE);
+
+/* @out has room for KT_EXPORT_MAX bytes. It uses @text's printer for some plugins' records. */
+static __always_inline size_t kt_export_record(struct kt_text *text, const struct kt_record *record,
+					       void *out)
+{
+	struct kt_common_fields *common = out;
+	const struct kt_layout *layout;
+
+	common->flags = record->flags;
+	common->depth = record->depth;
+	common->pid = record->pid;
+
+	if (record->type == KT_TYPE_CALL) {
+		const struct kt_call *call = record->data;
+
+		common->type = KT_FTRACE_FUNCTION;
+		*(struct kt_far_call *)(common + 1) =
+			(struct kt_far_call){ kt_text_unpack(call->ip),
+					      kt_text_unpack(call->parent) };
+		return sizeof(*common) + sizeof(struct kt_far_call);
+	}
+	if (record->type < KT_TYPE_EVENT)
+		return sizeof(*common) + kt_export_other(text, record, common + 1, &common->type);
+
+	layout = kt_text_layout(text, record->type);
+	common->type = layout->id;
+	return sizeof(*common) + kt_event_expand(layout, record, common + 1);
+}
 
 #endif /* _KT_EXPORT_H */

@@ -2,16 +2,8 @@
 /*
  * From one of our records to one of ftrace's.
  */
-#include "events/events.h"
 #include "export/export.h"
 #include "stack/stack.h"
-
-struct common_fields {
-	u16 type;
-	u8 flags;
-	u8 depth;
-	s32 pid;
-};
 
 struct ftrace_print {
 	u64 ip;
@@ -24,7 +16,6 @@ struct ftrace_stack {
 	u8 caller[];
 };
 
-static_assert(sizeof(struct common_fields) == KT_COMMON_SIZE);
 static_assert(KT_COMMON_SIZE + KT_RECORD_MAX <= KT_EXPORT_MAX);
 
 /* A print record is labelled with a function's name, and tools know markers by this one. */
@@ -64,8 +55,8 @@ static noinline size_t export_stack(const struct kt_record *record, struct ftrac
 	return sizeof(*stack) + max(count, 8U) * sizeof(*entries);
 }
 
-static noinline size_t export_other(struct kt_text *text, const struct kt_record *record,
-				    void *body, u16 *id)
+/* Any record but a call or an event. */
+size_t kt_export_other(struct kt_text *text, const struct kt_record *record, void *body, u16 *id)
 {
 	switch (record->type) {
 	case KT_TYPE_FAR_CALL:
@@ -85,31 +76,4 @@ static noinline size_t export_other(struct kt_text *text, const struct kt_record
 			return ktrail_record(text, record, body);
 		return kt_plugin_type(record->type)->export(record, body, id);
 	}
-}
-
-/* @out has room for KT_EXPORT_MAX bytes. It uses @text's printer for some plugins' records. */
-size_t kt_export_record(struct kt_text *text, const struct kt_record *record, void *out)
-{
-	struct common_fields *common = out;
-	const struct kt_layout *layout;
-
-	common->flags = record->flags;
-	common->depth = record->depth;
-	common->pid = record->pid;
-
-	if (record->type == KT_TYPE_CALL) {
-		const struct kt_call *call = record->data;
-
-		common->type = KT_FTRACE_FUNCTION;
-		*(struct kt_far_call *)(common + 1) =
-			(struct kt_far_call){ kt_text_unpack(call->ip),
-					      kt_text_unpack(call->parent) };
-		return sizeof(*common) + sizeof(struct kt_far_call);
-	}
-	if (record->type < KT_TYPE_EVENT)
-		return sizeof(*common) + export_other(text, record, common + 1, &common->type);
-
-	layout = kt_text_layout(text, record->type);
-	common->type = layout->id;
-	return sizeof(*common) + kt_event_expand(layout, record, common + 1);
 }

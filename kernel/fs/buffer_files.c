@@ -16,7 +16,8 @@ static void show_size(struct kt_instance *inst, struct seq_file *m, u64 kb, unsi
 	if (kt_live(inst)->allocated)
 		seq_printf(m, "%llu\n", kb);
 	else
-		seq_printf(m, "%llu (expanded: %u)\n", cpus * kilobytes(KT_MIN_PAGES), cpus * KT_INITIAL_KB);
+		seq_printf(m, "%llu (expanded: %u)\n", cpus * kilobytes(KT_MIN_PAGES),
+			   cpus * KT_INITIAL_KB);
 }
 
 static int size_show(const struct kt_node *node, struct seq_file *m)

@@ -7,27 +7,37 @@
 
 #include "ring.h"
 
-/* Set a record's flags and depth from a context. */
-static __always_inline void decode_context(u32 head, struct kt_record *record)
+#define HEAD_FLAGS(head)                                                  \
+	(((head)&KT_HEAD_IRQS_ON ? 0 : KT_FLAG_IRQS_OFF) |                \
+	 ((head)&KT_HEAD_NEED_RESCHED ? KT_FLAG_NEED_RESCHED : 0) |       \
+	 ((head)&KT_HEAD_PREEMPT_RESCHED ? KT_FLAG_PREEMPT_RESCHED : 0) | \
+	 ((head)&KT_HEAD_HARDIRQ ? KT_FLAG_HARDIRQ : 0) |                 \
+	 ((head)&KT_HEAD_SOFTIRQ ? KT_FLAG_SOFTIRQ : 0) |                 \
+	 ((head)&KT_HEAD_BH_OFF ? KT_FLAG_BH_OFF : 0))
+#define FLAGS_1(n) HEAD_FLAGS((unsigned long)(n) << 24)
+#define FLAGS_4(n) FLAGS_1(n), FLAGS_1((n) + 1), FLAGS_1((n) + 2), FLAGS_1((n) + 3)
+#define FLAGS_16(n) FLAGS_4(n), FLAGS_4((n) + 4), FLAGS_4((n) + 8), FLAGS_4((n) + 12)
+#define FLAGS_64(n) FLAGS_16(n), FLAGS_16((n) + 16), FLAGS_16((n) + 32), FLAGS_16((n) + 48)
+
+/* A record's flags, by the top byte of its head word. */
+static const u8 head_flags[256] = { FLAGS_64(0), FLAGS_64(64), FLAGS_64(128), FLAGS_64(192) };
+
+/* @wide is the low half of a wide context, or zero. */
+static __always_inline void decode_context(u32 head, u16 wide, struct kt_record *record)
 {
-	if (unlikely(head & KT_CONTEXT_WIDE && (u16)head)) {
-		record->flags = head >> 8;
-		record->depth = head;
+	if (unlikely(wide)) {
+		record->flags = wide >> 8;
+		record->depth = wide;
 		return;
 	}
-	record->flags = (head & KT_HEAD_IRQS_ON ? 0 : KT_FLAG_IRQS_OFF) |
-			(head & KT_HEAD_NEED_RESCHED ? KT_FLAG_NEED_RESCHED : 0) |
-			(head & KT_HEAD_PREEMPT_RESCHED ? KT_FLAG_PREEMPT_RESCHED : 0) |
-			(head & KT_HEAD_HARDIRQ ? KT_FLAG_HARDIRQ : 0) |
-			(head & KT_HEAD_SOFTIRQ ? KT_FLAG_SOFTIRQ : 0) |
-			(head & KT_HEAD_BH_OFF ? KT_FLAG_BH_OFF : 0);
+	record->flags = head_flags[head >> 24];
 	record->depth = (head & KT_HEAD_DEPTH) >> KT_HEAD_DEPTH_BIT |
 			(head & KT_HEAD_PINNED ? 0x10 : 0);
 }
 
 void kt_decode_context(u32 context, struct kt_record *record)
 {
-	decode_context(context, record);
+	decode_context(context, context, record);
 }
 
 static void decode_anchor(struct kt_cursor *cursor, const struct kt_anchor *anchor)
@@ -63,7 +73,7 @@ static u64 decode_time(struct kt_cursor *cursor, u64 scale)
  * @scale: time units in a tick, in 32.32 fixed point
  * @record: the result, but for its CPU and losses
  *
- * Return: the offset of the next record, or zero if the bytes are malformed.
+ * Return: the offset of the next record, or zero if the bytes hold none.
  */
 u32 kt_decode(struct kt_cursor *cursor, const struct kt_page *page, u32 end, u64 scale,
 	      struct kt_record *record)
@@ -112,8 +122,7 @@ u32 kt_decode(struct kt_cursor *cursor, const struct kt_page *page, u32 end, u64
 	if (unlikely(record->size > (limit - word) * sizeof(*word)))
 		return 0;
 
-	decode_context((head & ~KT_HEAD_TIME) | KT_CONTEXT_WIDE | prefix >> KT_PREFIX_CONTEXT_BIT,
-		       record);
+	decode_context(head, prefix >> KT_PREFIX_CONTEXT_BIT, record);
 	record->time = decode_time(cursor, scale);
 	record->pid = cursor->pid;
 	record->data = word;

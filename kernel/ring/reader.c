@@ -166,36 +166,24 @@ static noinline const struct kt_record *peek_trailing_loss(struct kt_ring_reader
 	return &reader->record;
 }
 
-/* The next record, or NULL. It stays the next until kt_ring_consume(). */
-const struct kt_record *kt_ring_peek(struct kt_ring_reader *reader)
+/* kt_ring_peek(), when the next record is not simply the next of the copy. */
+const struct kt_record *kt_ring_peek_slow(struct kt_ring_reader *reader)
 {
 	struct kt_cursor *cursor = &reader->cursor;
 
-	while (!reader->next) {
-		if (unlikely(cursor->index >= reader->limit))
-			return peek_trailing_loss(reader);
-		if (unlikely(cursor->offset >= reader->end)) {
+	while (cursor->index < reader->limit) {
+		if (cursor->offset >= reader->end) {
 			if (!load_page(reader))
-				return peek_trailing_loss(reader);
-			continue;
-		}
-
-		reader->next = kt_decode(cursor, &reader->copy, reader->end, reader->scale,
-					 &reader->record);
-		reader->record.lost = cursor->lost;
-		/* A plugin wrote outside its slot. The next page counts what this skips. */
-		if (WARN_ON_ONCE(!reader->next))
+				break;
+		} else if (kt_ring_decode(reader)) {
+			return &reader->record;
+		} else {
+			/* A plugin wrote outside its slot. The next page counts what this skips. */
+			WARN_ON_ONCE(true);
 			cursor->offset = reader->end;
+		}
 	}
-	return &reader->record;
-}
-
-void kt_ring_consume(struct kt_ring_reader *reader)
-{
-	reader->cursor.index += reader->record.type != KT_TYPE_LOST;
-	reader->cursor.offset = reader->next;
-	reader->cursor.lost = 0;
-	reader->next = 0;
+	return peek_trailing_loss(reader);
 }
 
 /* Count a ring's records by their fate. @tail is where its consumer stands. */

@@ -131,8 +131,7 @@ struct kt_ring_stats {
 /* reader.c: the caller keeps pages.c out, and allows one consumer at a time. */
 void kt_ring_reader_init(struct kt_ring_reader *reader, struct kt_ring *ring,
 			 const struct kt_cursor *from, u64 scale, bool consumer);
-const struct kt_record *kt_ring_peek(struct kt_ring_reader *reader);
-void kt_ring_consume(struct kt_ring_reader *reader);
+const struct kt_record *kt_ring_peek_slow(struct kt_ring_reader *reader);
 u64 kt_ring_head(struct kt_ring *ring, u32 *sequence);
 void kt_ring_stats(struct kt_ring *ring, const struct kt_cursor *tail, struct kt_ring_stats *stats);
 
@@ -140,5 +139,29 @@ void kt_ring_stats(struct kt_ring *ring, const struct kt_cursor *tail, struct kt
 void kt_decode_context(u32 context, struct kt_record *record);
 u32 kt_decode(struct kt_cursor *cursor, const struct kt_page *page, u32 end, u64 scale,
 	      struct kt_record *record);
+
+static __always_inline bool kt_ring_decode(struct kt_ring_reader *reader)
+{
+	reader->record.lost = reader->cursor.lost;
+	reader->next = kt_decode(&reader->cursor, &reader->copy, reader->end, reader->scale,
+				 &reader->record);
+	return reader->next;
+}
+
+/* The next record, or NULL. It stays the next until kt_ring_consume(). */
+static __always_inline const struct kt_record *kt_ring_peek(struct kt_ring_reader *reader)
+{
+	if (reader->next || likely(reader->cursor.index < reader->limit && kt_ring_decode(reader)))
+		return &reader->record;
+	return kt_ring_peek_slow(reader);
+}
+
+static __always_inline void kt_ring_consume(struct kt_ring_reader *reader)
+{
+	reader->cursor.index += reader->record.type != KT_TYPE_LOST;
+	reader->cursor.offset = reader->next;
+	reader->cursor.lost = 0;
+	reader->next = 0;
+}
 
 #endif /* _KT_RING_H */

@@ -157,11 +157,14 @@ static __always_inline struct kt_slot reserve(struct kt_ring *ring, u32 pid, u32
 			 now - ring->last >= KT_TIME_REACH;
 		bytes += (anchor ? sizeof(struct kt_anchor) : 0) + (prefix ? KT_PREFIX_SIZE : 0);
 
-		if (unlikely((state & (KT_STATE_CLOSED | KT_STATE_OFFSET)) + bytes > KT_PAGE_SIZE)) {
+		if (unlikely((state & (KT_STATE_CLOSED | KT_STATE_OFFSET)) + bytes >
+			     KT_PAGE_SIZE)) {
 			if (simple || !turn_page(ring, page, state))
 				return (struct kt_slot){};
 		} else if (likely(kt_local_swap(&page->state, &state,
-						(state & ~KT_STATE_FRESH) + bytes + KT_STATE_ONE_RECORD + KT_STATE_ONE_PENDING))) {
+						(state & ~KT_STATE_FRESH) + bytes +
+							KT_STATE_ONE_RECORD +
+							KT_STATE_ONE_PENDING))) {
 			break;
 		}
 	}
@@ -183,7 +186,8 @@ static __always_inline struct kt_slot reserve(struct kt_ring *ring, u32 pid, u32
 	return (struct kt_slot){ .data = word, .page = page };
 }
 
-static noinline struct kt_slot reserve_fully(struct kt_ring *ring, u32 pid, u32 context, u16 type, u32 size)
+static noinline struct kt_slot reserve_fully(struct kt_ring *ring, u32 pid, u32 context, u16 type,
+					     u32 size)
 {
 	struct kt_slot slot = {};
 

@@ -12,7 +12,6 @@
  * gets a note, since the kernel reports the original in its place.
  */
 #include <linux/hash.h>
-#include <linux/poison.h>
 #include <linux/sched/task_stack.h>
 #include <linux/vmalloc.h>
 #include <asm/unwind.h>
@@ -24,11 +23,12 @@
 /* How far below its caller's stack pointer a function may save the frame pointer, in words. */
 #define MAX_SAVED 8
 
-/* The first three say where the caller's stack pointer is. */
+/* How to step out of a frame. Most say where the caller's stack pointer is. */
 enum rule {
 	RULE_UNKNOWN, /* only the kernel can step out of this frame */
 	RULE_SP, /* a fixed way from ours */
 	RULE_BP, /* just above the frame pointer, as where the frame's size is random */
+	RULE_REALIGNED, /* saved a fixed way below the frame pointer */
 	RULE_SWITCH, /* a fixed way from one that was saved at ours, on another stack */
 	RULE_REGS, /* an interrupt or system call saved the registers at our stack pointer */
 	RULE_END,
@@ -85,37 +85,56 @@ static __always_inline unsigned long peek(unsigned long addr)
 	return READ_ONCE_NOCHECK(*(unsigned long *)addr);
 }
 
+/* A frame in which each word points to a place of its own, further up the stack. */
+struct mock_frame {
+	unsigned long below[1 + MAX_SAVED];
+	unsigned long top[2];
+	unsigned long places[1 + MAX_SAVED + 2];
+};
+
+/* How far below the top lies the word that holds @value. Negative if none does. */
+static long depth_of(const struct mock_frame *mock, unsigned long value)
+{
+	unsigned long index = (value - (unsigned long)mock->places) / sizeof(long);
+
+	return index && index <= ARRAY_SIZE(mock->below) ?
+		       sizeof(mock->below) - index * sizeof(long) :
+		       -1;
+}
+
 /*
- * Take the step from @state again, in a frame made so that each rule gives a
- * different stack pointer, and each saved word is a different frame pointer.
- * @size is that of the real frame, which leaves its stack if @switches.
+ * Take the step from @state again in a mock frame, where each rule gives another
+ * result. @size is that of the real frame, which leaves its stack if @switches.
  */
 static union note try_step(struct unwind_state *state, unsigned long size, bool switches)
 {
-	unsigned long words[1 + MAX_SAVED + 2], *top = &words[1 + MAX_SAVED];
+	struct mock_frame mock = {};
+	unsigned long i, top = (unsigned long)mock.top;
 	union note note = { .size = size };
-	unsigned int i;
+	long saved;
 
-	for (i = 0; i < ARRAY_SIZE(words); i++)
-		words[i] = POISON_POINTER_DELTA + i;
-	words[0] = (unsigned long)top - size;
-	state->sp = switches ? (unsigned long)words : words[0];
-	state->bp = (unsigned long)top;
+	for (i = 1; i < ARRAY_SIZE(mock.below); i++)
+		mock.below[i] = (unsigned long)&mock.places[i];
+	mock.top[0] = (unsigned long)&mock.places[i];
+	mock.below[0] = top - size;
+
+	state->sp = switches ? (unsigned long)mock.below : mock.below[0];
+	state->bp = top;
 	state->stack_mask = 0;
 	if (!unwind_next_frame(state) || state->error)
 		return (union note){};
 
-	if (state->sp == (unsigned long)(top + 2))
-		note.rule = RULE_BP;
-	else if (state->sp == (unsigned long)top && note.size == size)
-		note.rule = switches ? RULE_SWITCH : RULE_SP;
-	if (state->bp == (unsigned long)top)
-		return note;
-
-	i = state->bp - POISON_POINTER_DELTA;
-	if (!i || i >= ARRAY_SIZE(words) || words[i] != state->bp)
+	saved = depth_of(&mock, state->bp);
+	if (depth_of(&mock, state->sp) > 0 && !saved)
+		return (union note){ .rule = RULE_REALIGNED, .size = depth_of(&mock, state->sp) };
+	if (saved < 0 && state->bp != top)
 		return (union note){};
-	note.saved_bp = state->sp - (unsigned long)&words[i];
+
+	if (state->sp == top + sizeof(mock.top))
+		note.rule = RULE_BP;
+	else if (state->sp == top && note.size == size)
+		note.rule = switches ? RULE_SWITCH : RULE_SP;
+	note.saved_bp = saved < 0 ? 0 : state->sp - top + saved;
 	return note;
 }
 
@@ -185,6 +204,12 @@ static noinline struct frame step_from_regs(struct pt_regs *regs)
 	return (struct frame){ state.ip, state.sp, state.bp };
 }
 
+/* It is just above us or, once an interrupt has switched stacks, on the task's. */
+static __always_inline bool has_sound_bp(struct frame frame)
+{
+	return likely(frame.bp - frame.sp < THREAD_SIZE) || object_is_on_stack((void *)frame.bp);
+}
+
 /* Returns the end of the entries from @out on, or NULL if a frame has no usable note. */
 static __always_inline unsigned long *walk_by_notes(struct frame frame, unsigned long first,
 						    unsigned long *entries, unsigned long *out,
@@ -202,10 +227,11 @@ static __always_inline unsigned long *walk_by_notes(struct frame frame, unsigned
 
 		if (likely(note.rule == RULE_SP)) {
 			frame.sp += note.size;
-		} else if (note.rule == RULE_BP) {
-			if (frame.bp - frame.sp >= THREAD_SIZE && !object_is_on_stack((void *)frame.bp))
-				return NULL;
+		} else if (note.rule == RULE_BP && has_sound_bp(frame)) {
 			frame.sp = frame.bp + 2 * sizeof(long);
+		} else if (note.rule == RULE_REALIGNED && has_sound_bp(frame)) {
+			frame.sp = peek(frame.bp - note.size);
+			frame.bp = peek(frame.bp);
 		} else if (note.rule == RULE_REGS) {
 			regs = (struct pt_regs *)frame.sp;
 			if (user_mode(regs) || out == end)

@@ -2,6 +2,8 @@
 # SPDX-License-Identifier: GPL-2.0-only
 #
 # Trace events, their stacks and their readers, beside the kernel's.
+#
+# guest: --mem 3072
 
 # shellcheck source=selftests/bench/lib.sh
 . "$(dirname "$0")/lib.sh"
@@ -88,5 +90,5 @@ row "sched_switch" "$(text_cost "$tracefs" sched_switch pipes)" "$(text_cost "$k
 
 command -v trace-cmd >/dev/null || exit 0
 heading "trace-cmd record: millions of instructions" tracefs
-compare_recordings "-e sched, 2 million events" pipes 300000 -e sched_switch -e sched_waking -e sched_wakeup
-compare_recordings "-p function, 4 million calls" syscalls 200000 -p function
+compare_recordings "three sched events" pipes 600000 -e sched_switch -e sched_waking -e sched_wakeup
+compare_recordings "-p function, all functions" syscalls 60000 -p function

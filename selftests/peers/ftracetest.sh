@@ -8,7 +8,7 @@
 # shellcheck source=selftests/ktrail/lib.sh
 . "$(dirname "$0")/../ktrail/lib.sh"
 
-mapfile -t tests < <(grep -E "^[^#]*${TESTS:-.}" "$(dirname "$0")/ftracetest.list")
+mapfile -t tests < <(grep -v "^#" "$(dirname "$0")/ftracetest.list" | grep -E "${TESTS:-.}")
 logs=$(mktemp -d)
 number=0 failed=0
 
