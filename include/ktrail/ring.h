@@ -166,6 +166,7 @@ static __always_inline bool kt_ring_claim(struct kt_ring *ring, u32 head, u32 by
 static __always_inline bool kt_ring_try_call(struct kt_ring *ring, u64 pid, u32 head,
 					     struct kt_slot *slot)
 {
+	/* A plain load can be folded into the comparison. */
 	return likely(data_race(ring->gate.word) == pid) &&
 	       kt_ring_claim(ring, head | KT_HEAD_CALL, sizeof(u32) + sizeof(struct kt_call), slot);
 }

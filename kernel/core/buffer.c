@@ -299,10 +299,11 @@ int kt_snapshot_alloc(struct kt_instance *inst)
 {
 	int err = inst->snapshot_ready ? 0 : allocate(inst, BIT(0) | BIT(1));
 
+	if (err)
+		return err;
 	/* [ready] pairs with the acquire in kt_snapshot(): both buffers have pages. */
-	if (!err)
-		smp_store_release(&inst->snapshot_ready, true);
-	return err;
+	smp_store_release(&inst->snapshot_ready, true);
+	return 0;
 }
 
 int kt_snapshot_free(struct kt_instance *inst)

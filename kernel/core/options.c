@@ -4,7 +4,7 @@
  */
 #include <ktrail/stack.h>
 
-#include "core/core.h"
+#include "events/events.h"
 
 #define STACK_OPTIONS (BIT_ULL(KT_OPT_STACKTRACE) | BIT_ULL(KT_OPT_FUNC_STACK_TRACE))
 
@@ -54,6 +54,7 @@ static int apply(struct kt_instance *inst, u64 options)
 	/* Pairs with the control dependency of the hooks: the stack table is there. */
 	smp_store_release(&inst->sink.options, options);
 	kt_buffers_configure(inst);
+	kt_events_configure(inst);
 	return kt_pids_follow(inst);
 }
 

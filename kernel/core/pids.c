@@ -8,7 +8,7 @@
 #include <trace/events/sched.h>
 #include <ktrail/probe.h>
 
-#include "core/core.h"
+#include "events/events.h"
 
 unsigned long **kt_pid_list(struct kt_instance *inst, enum kt_pid_list list)
 {
@@ -118,6 +118,7 @@ int kt_pids_set(struct kt_instance *inst, enum kt_pid_list list, unsigned long *
 	err = kt_pids_follow(inst);
 	if (err)
 		pids = xchg(slot, pids);
+	kt_events_configure(inst);
 	kt_wait_for_writers();
 	kt_forget_task(inst, KT_NO_PID);
 	kvfree(pids);

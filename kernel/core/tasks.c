@@ -121,9 +121,10 @@ void kt_tasks_unwatch(void)
 int kt_tasks_alloc(void)
 {
 	lockdep_assert_held(&kt_mutex);
+	if (tasks)
+		return 0;
 	/* Pairs with the address dependency in load(): the entries are zero. */
-	if (!tasks)
-		smp_store_release(&tasks, kvcalloc(NR_TASKS, sizeof(*tasks), GFP_KERNEL));
+	smp_store_release(&tasks, kvcalloc(NR_TASKS, sizeof(*tasks), GFP_KERNEL));
 	return tasks ? 0 : -ENOMEM;
 }
 

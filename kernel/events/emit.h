@@ -17,12 +17,7 @@ void kt_emit_slow(struct kt_event_state *state, const void *data, u32 size, u32 
 /* Whether the event is simply to be written. */
 static __always_inline bool kt_event_is_plain(const struct kt_event_state *state)
 {
-	const struct kt_sink *sink = state->sink;
-
-	return !(data_race(state->special) |
-		 (data_race(sink->options) & BIT_ULL(KT_OPT_STACKTRACE)) |
-		 (unsigned long)data_race(sink->event_pids.only) |
-		 (unsigned long)data_race(sink->event_pids.never));
+	return !READ_ONCE(state->special);
 }
 
 #endif /* _KT_EMIT_H */

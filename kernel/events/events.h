@@ -84,10 +84,11 @@ struct kt_layout {
  * struct kt_event_state - an event in an instance, while it is on or has a filter or trigger
  * @sink: where it is written
  * @type: its records' type
- * @special: non-zero if any of the next three is, to keep them off the usual path
+ * @special: non-zero if any of the next four is, to keep them off the usual path
  * @disabled: it is not to be recorded; triggers change this from any context
  * @filtered: it has a filter
  * @triggered: it has triggers
+ * @inspected: its instance has an event PID list, or wants stacks
  * @attached: its probe or counters are in place
  * @soft_users: triggers that may enable it, and so need it attached
  * @layout: the event's layout, which cannot change while @file is held
@@ -106,6 +107,7 @@ struct kt_event_state {
 			bool disabled;
 			bool filtered;
 			bool triggered;
+			bool inspected;
 		};
 	};
 	bool attached;
@@ -148,6 +150,7 @@ size_t kt_event_expand(const struct kt_layout *layout, const struct kt_record *r
 struct kt_event_state *kt_event_state(struct kt_instance *inst, const struct kt_event *event);
 struct kt_event_state *kt_event_state_get(struct kt_instance *inst, struct kt_event *event);
 int kt_event_attach(struct kt_event_state *state);
+void kt_events_configure(struct kt_instance *inst);
 void kt_events_settle(struct kt_instance *inst);
 void kt_events_destroy(struct kt_instance *inst);
 

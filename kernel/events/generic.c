@@ -23,51 +23,62 @@ struct kt_counter {
 static DEFINE_PER_CPU(unsigned int, boots);
 static enum cpuhp_state online_state;
 
-/* perf has noted the flags, and has disabled interrupts since. Most events have few to note. */
-static __always_inline u32 context_of(const struct trace_entry *common)
+static noinline void take_event(struct kt_event_state *state, const struct perf_raw_frag *raw,
+				struct pt_regs *regs)
 {
-	u32 depth = common->preempt_count - PREEMPT_DISABLE_OFFSET;
-	u32 context;
+	const struct trace_entry *common = raw->data;
+	u32 context = kt_hook_context(1);
 
-	if (likely(!(common->flags & ~(KT_FLAG_IRQS_OFF | KT_FLAG_BH_OFF)) && depth < 8))
-		return depth << KT_HEAD_DEPTH_BIT |
-		       (common->flags & KT_FLAG_IRQS_OFF ? 0 : KT_HEAD_IRQS_ON) |
-		       (common->flags & KT_FLAG_BH_OFF ? KT_HEAD_BH_OFF : 0);
-	context = kt_hook_context(1);
-	return common->flags & KT_FLAG_IRQS_OFF ? context : kt_context_unmasked(context);
+	/* perf has disabled interrupts since it noted their state. */
+	if (!(common->flags & KT_FLAG_IRQS_OFF))
+		context = kt_context_unmasked(context);
+	if (kt_event_is_plain(state))
+		kt_write_in(state->sink, context, state->type, common + 1,
+			    raw->size - sizeof(*common));
+	else
+		kt_emit_slow(state, common + 1, raw->size - sizeof(*common), context, KT_NO_PID,
+			     instruction_pointer(regs));
 }
 
-/* perf pads a record to four bytes past a multiple of eight. They are too short for memcpy() to pay. */
-static __always_inline void copy_record(void *to, const void *from, size_t size)
+/* The flags that most events have at most, as a head word. */
+#define USUAL_FLAGS (KT_FLAG_IRQS_OFF | KT_FLAG_BH_OFF)
+
+static __always_inline u32 usual_head(u32 flags, u32 depth)
 {
-	if (unlikely(size % 8 != 4 || size > 128)) {
-		memcpy(to, from, size);
-		return;
-	}
-	memcpy(to, from, 4);
-	for (; size > 4; size -= 8)
-		memcpy(to + size - 8, from + size - 8, 8);
+	return depth << KT_HEAD_DEPTH_BIT |
+	       (~flags & KT_FLAG_IRQS_OFF) * (KT_HEAD_IRQS_ON / KT_FLAG_IRQS_OFF) |
+	       (flags & KT_FLAG_BH_OFF) * (KT_HEAD_SOFTIRQ * 2 / KT_FLAG_BH_OFF);
 }
 
+/*
+ * perf's share leaves little to spend before ftrace would be the cheaper, so
+ * the usual event is written with no call. perf has noted its context, and has
+ * padded it to four bytes past a multiple of eight.
+ */
 static void on_overflow(struct perf_event *event, struct perf_sample_data *sample,
 			struct pt_regs *regs)
 {
 	struct kt_event_state *state = event->overflow_handler_context;
 	const struct perf_raw_frag *raw = &sample->raw->frag;
 	const struct trace_entry *common = raw->data;
-	u32 size = raw->size - sizeof(*common), context = context_of(common);
+	u32 depth = common->preempt_count - PREEMPT_DISABLE_OFFSET;
+	size_t size = raw->size - sizeof(*common);
+	const void *from = common + 1;
 	struct kt_slot slot;
 
-	if (unlikely(!kt_event_is_plain(state))) {
-		kt_emit_slow(state, common + 1, size, context, KT_NO_PID,
-			     instruction_pointer(regs));
+	if (unlikely(!kt_event_is_plain(state) || common->flags & ~USUAL_FLAGS || depth > 7 ||
+		     size % 8 != 4 ||
+		     !kt_ring_try(kt_sink_ring(state->sink), common->pid,
+				  usual_head(common->flags, depth), state->type, size, &slot))) {
+		take_event(state, raw, regs);
 		return;
 	}
-	slot = kt_reserve_in(state->sink, context, state->type, size);
-	if (likely(slot.data)) {
-		copy_record(slot.data, common + 1, size);
-		kt_commit(slot);
+	memcpy(slot.data, from, 4);
+	while (size > 4) {
+		size -= 8;
+		memcpy(slot.data + size, from + size, 8);
 	}
+	kt_commit(slot);
 }
 
 static struct perf_event *create_counter(struct kt_event_state *state, int cpu)

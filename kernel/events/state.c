@@ -17,6 +17,22 @@ struct kt_event_state *kt_event_state(struct kt_instance *inst, const struct kt_
 	return xa_load(&inst->events, event->index);
 }
 
+static bool inspects_events(const struct kt_sink *sink)
+{
+	return sink->event_pids.only || sink->event_pids.never ||
+	       kt_option(sink, KT_OPT_STACKTRACE);
+}
+
+/* Pass a change of the options or the PID lists on to the events. */
+void kt_events_configure(struct kt_instance *inst)
+{
+	struct kt_event_state *state;
+	unsigned long index;
+
+	xa_for_each(&inst->events, index, state)
+		WRITE_ONCE(state->inspected, inspects_events(&inst->sink));
+}
+
 static void free_state(struct kt_event_state *state)
 {
 	trace_put_event_file(state->file);
@@ -48,6 +64,7 @@ struct kt_event_state *kt_event_state_get(struct kt_instance *inst, struct kt_ev
 	state->sink = &inst->sink;
 	state->file = file;
 	state->disabled = true;
+	state->inspected = inspects_events(state->sink);
 	INIT_LIST_HEAD(&state->triggers);
 
 	state->layout = kt_layout_get(inst, event, file);

@@ -99,9 +99,10 @@ static bool load_page(struct kt_ring_reader *reader)
 			distance = ring->nr_pages - 1;
 			enter_page(cursor, kt_state_sequence(state) - distance);
 		}
-		/* [release] pairs with [reuse] in open_next_page(). */
-		if (reader->consumer)
+		if (reader->consumer) {
+			/* [release] pairs with [reuse] in open_next_page(). */
 			smp_store_release(&ring->tail, cursor->sequence);
+		}
 
 		page = page_behind(ring, page, distance);
 		state = settled_state(page);

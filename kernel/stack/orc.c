@@ -54,15 +54,15 @@ struct frame {
 /* Each address has a pair of slots. */
 static u64 *notes __read_mostly;
 
-static __always_inline u64 *slots_of(unsigned long ip)
+static __always_inline u64 *slots_of(u64 *table, unsigned long ip)
 {
-	return &notes[2UL * hash_32(ip, NOTE_BITS - 1)];
+	return &table[2UL * hash_32(ip, NOTE_BITS - 1)];
 }
 
 /* The word is zero if there is none. */
-static __always_inline union note find_note(unsigned long ip)
+static __always_inline union note find_note(u64 *table, unsigned long ip)
 {
-	u64 *slots = slots_of(ip);
+	u64 *slots = slots_of(table, ip);
 	union note note = { READ_ONCE(slots[0]) };
 
 	if (likely(kt_text_unpack(note.ip) == ip))
@@ -73,7 +73,7 @@ static __always_inline union note find_note(unsigned long ip)
 
 static void add_note(unsigned long ip, union note note)
 {
-	u64 *slots = slots_of(ip);
+	u64 *slots = slots_of(notes, ip);
 
 	note.ip = ip;
 	WRITE_ONCE(slots[1], READ_ONCE(slots[0]));
@@ -180,7 +180,7 @@ static noinline unsigned int walk_by_kernel(struct pt_regs *regs, unsigned long 
 			first = 0;
 		}
 		entries[count++] = state.ip;
-		if (state.regs || state.signal || state.error || find_note(state.ip).word)
+		if (state.regs || state.signal || state.error || find_note(notes, state.ip).word)
 			unwind_next_frame(&state);
 		else
 			learn(&state);
@@ -215,8 +215,10 @@ static __always_inline unsigned long *walk_by_notes(struct frame frame, unsigned
 						    unsigned long *entries, unsigned long *out,
 						    unsigned long *end)
 {
+	u64 *table = notes;
+
 	while (out < end) {
-		union note note = find_note(frame.ip);
+		union note note = find_note(table, frame.ip);
 		struct pt_regs *regs;
 
 		if (unlikely(frame.ip == first)) {

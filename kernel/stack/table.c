@@ -38,13 +38,14 @@ static struct stack *stack_of(u32 id)
 static __always_inline bool is_same(const struct stack *stack, u32 hash,
 				    const unsigned long *entries, unsigned int count)
 {
+	unsigned long i, difference = 0;
+
 	if (stack->hash != hash || stack->count != count)
 		return false;
-	while (count--) {
-		if (stack->entries[count] != entries[count])
-			return false;
-	}
-	return true;
+#pragma GCC unroll 4
+	for (i = 0; i < count; i++)
+		difference |= stack->entries[i] ^ entries[i];
+	return !difference;
 }
 
 static noinline u32 add_stack(u32 hash, const unsigned long *entries, unsigned int count)
@@ -65,11 +66,13 @@ static noinline u32 add_stack(u32 hash, const unsigned long *entries, unsigned i
 u32 kt_stack_intern(const unsigned long *entries, unsigned int count)
 {
 	u32 i, hash, new = KT_NO_STACK;
+	const unsigned long *entry;
 	u64 sum = 0;
 
 	count = min_t(unsigned int, count, KT_STACK_DEPTH);
-	for (i = count; i--;)
-		sum = rol64(sum, 13) + entries[i];
+#pragma GCC unroll 4
+	for (entry = entries; entry < entries + count; entry++)
+		sum = rol64(sum, 13) + *entry;
 	hash = hash_64(sum ^ sum >> 29, 32);
 
 	for (i = 0; i < MAX_PROBES; i++) {

@@ -78,7 +78,9 @@ compare "sched_switch, with a filter" "" pipes sched_switch events/sched/sched_s
 heading "instructions for each generic event"
 compare "syscalls" 1 syscalls "$(echo sys_{enter,exit}_{getppid,write,newfstatat})"
 compare "net, skb" 1 packets 'netif_rx net_dev_queue net_dev_xmit consume_skb'
-compare "mmap, mmap_lock" 1 faults 'vm_unmapped_area mmap_lock:*'
+if [ -d "$tracefs/events/exceptions" ]; then
+	compare "page faults, mmap_lock" 1 faults 'page_fault_user mmap_lock:*'
+fi
 
 heading "instructions for each event with its stack"
 compare "kmem" 8 files 'kmalloc kfree kmem_cache_alloc kmem_cache_free' options/stacktrace 1
