@@ -9,6 +9,13 @@
 
 #include "events/field.h"
 
+union number {
+	u8 byte;
+	u16 half;
+	u32 word;
+	u64 whole;
+} __packed;
+
 static enum kt_field_kind classify(const char *type, bool is_array, unsigned int size)
 {
 	const char *chars = strstr(type, "char");
@@ -100,14 +107,7 @@ const struct kt_field *kt_field_find(const struct kt_field *fields, const char *
 /* A field of 1, 2, 4 or 8 bytes, extended to 64 bits. Zero if the record is too short for it. */
 u64 kt_field_number(const struct kt_field *field, const void *data, size_t size)
 {
-	const struct {
-		union {
-			u8 byte;
-			u16 half;
-			u32 word;
-			u64 whole;
-		};
-	} __packed *value = data + field->offset;
+	const union number *value = data + field->offset;
 
 	if (field->offset + field->size > size)
 		return 0;

@@ -32,8 +32,8 @@ size_t kt_export_other(struct kt_text *text, const struct kt_record *record, voi
 
 /* pages.c */
 bool kt_export_page(struct kt_text *text, void *page);
-extern const char kt_header_page[];
-extern const char kt_header_event[];
+extern const char *const kt_header_page;
+extern const char *const kt_header_event;
 
 /* formats.c: ends with an empty entry. */
 extern const struct kt_ftrace_format kt_ftrace_formats[];

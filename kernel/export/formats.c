@@ -9,6 +9,7 @@
 
 #define FRAME "\\t=> %ps\\n"
 #define CALLER(n) ", (void *)REC->caller[" #n "]"
+#define ALSO(field) ", REC->" #field
 
 /* clang-format off */
 static const char common_fields[] =
@@ -51,9 +52,8 @@ const struct kt_ftrace_format kt_ftrace_formats[] = {
 		FIELD("unsigned int overrun", 28, 4, 0)
 		FIELD("unsigned long long calltime", 32, 8, 0)
 		FIELD("unsigned long long rettime", 40, 8, 0),
-		"\"<-- %ps (%d) (start: %llx  end: %llx) over: %d retval: %lx\", "
-		"(void *)REC->func, REC->depth, REC->calltime, REC->rettime, REC->overrun, "
-		"REC->retval",
+		"\"<-- %ps (%d) (start: %llx  end: %llx) over: %d retval: %lx\", (void *)REC->func"
+		ALSO(depth) ALSO(calltime) ALSO(rettime) ALSO(overrun) ALSO(retval),
 	},
 	{},
 };

@@ -20,12 +20,12 @@ struct ftrace_page {
 #define TYPE_BITS 5
 #define DELTA_BITS 27
 
-const char kt_header_page[] = "\tfield: u64 timestamp;\toffset:0;\tsize:8;\tsigned:0;\n"
+const char *const kt_header_page = "\tfield: u64 timestamp;\toffset:0;\tsize:8;\tsigned:0;\n"
 			      "\tfield: local_t commit;\toffset:8;\tsize:8;\tsigned:1;\n"
 			      "\tfield: int overwrite;\toffset:8;\tsize:1;\tsigned:1;\n"
 			      "\tfield: char data;\toffset:16;\tsize:4080;\tsigned:0;\n";
 
-const char kt_header_event[] = "# compressed entry header\n"
+const char *const kt_header_event = "# compressed entry header\n"
 			       "\ttype_len    :    5 bits\n"
 			       "\ttime_delta  :   27 bits\n"
 			       "\tarray       :   32 bits\n"

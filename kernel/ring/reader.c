@@ -176,13 +176,13 @@ const struct kt_record *kt_ring_peek_slow(struct kt_ring_reader *reader)
 		if (cursor->offset >= reader->end) {
 			if (!load_page(reader))
 				break;
-		} else if (kt_ring_decode(reader)) {
-			return &reader->record;
-		} else {
-			/* A plugin wrote outside its slot. The next page counts what this skips. */
-			WARN_ON_ONCE(true);
-			cursor->offset = reader->end;
+			continue;
 		}
+		if (kt_ring_decode(reader))
+			return &reader->record;
+		/* A plugin wrote outside its slot. The next page counts what this skips. */
+		WARN_ON_ONCE(true);
+		cursor->offset = reader->end;
 	}
 	return peek_trailing_loss(reader);
 }

@@ -210,49 +210,53 @@ static __always_inline bool has_sound_bp(struct frame frame)
 	return likely(frame.bp - frame.sp < THREAD_SIZE) || object_is_on_stack((void *)frame.bp);
 }
 
-/* Returns the end of the entries from @out on, or NULL if a frame has no usable note. */
+/* Step to the caller, if the note says how that is done without saved registers. */
+static __always_inline bool step(struct frame *frame, union note note)
+{
+	if (likely(note.rule == RULE_SP)) {
+		frame->sp += note.size;
+	} else if (note.rule == RULE_BP && has_sound_bp(*frame)) {
+		frame->sp = frame->bp + 2 * sizeof(long);
+	} else if (note.rule == RULE_REALIGNED && has_sound_bp(*frame)) {
+		frame->sp = peek(frame->bp - note.size);
+		frame->bp = peek(frame->bp);
+	} else if (note.rule == RULE_SWITCH) {
+		frame->sp = peek(frame->sp) + note.size;
+	} else {
+		return false;
+	}
+	frame->ip = peek(frame->sp - sizeof(long));
+	if (note.saved_bp)
+		frame->bp = peek(frame->sp - note.saved_bp);
+	return true;
+}
+
+/* Store the frames from @first on. Returns their end, or NULL if one has no usable note. */
 static __always_inline unsigned long *walk_by_notes(struct frame frame, unsigned long first,
-						    unsigned long *entries, unsigned long *out,
-						    unsigned long *end)
+						    unsigned long *out, unsigned long *end)
 {
 	u64 *table = notes;
 
+	while (first && frame.ip != first) {
+		if (!step(&frame, find_note(table, frame.ip)))
+			return NULL;
+	}
+
 	while (out < end) {
 		union note note = find_note(table, frame.ip);
-		struct pt_regs *regs;
+		struct pt_regs *regs = (struct pt_regs *)frame.sp;
 
-		if (unlikely(frame.ip == first)) {
-			out = entries;
-			first = 0;
-		}
 		*out++ = frame.ip;
-
-		if (likely(note.rule == RULE_SP)) {
-			frame.sp += note.size;
-		} else if (note.rule == RULE_BP && has_sound_bp(frame)) {
-			frame.sp = frame.bp + 2 * sizeof(long);
-		} else if (note.rule == RULE_REALIGNED && has_sound_bp(frame)) {
-			frame.sp = peek(frame.bp - note.size);
-			frame.bp = peek(frame.bp);
-		} else if (note.rule == RULE_REGS) {
-			regs = (struct pt_regs *)frame.sp;
-			if (user_mode(regs) || out == end)
-				break;
-			if (regs->ip == first)
-				return NULL;
-			*out++ = regs->ip;
-			frame = step_from_regs(regs);
-			if (!frame.ip)
-				return NULL;
+		if (likely(step(&frame, note)))
 			continue;
-		} else if (note.rule == RULE_SWITCH) {
-			frame.sp = peek(frame.sp) + note.size;
-		} else {
+		if (note.rule != RULE_REGS)
 			return note.rule == RULE_END ? out : NULL;
-		}
-		frame.ip = peek(frame.sp - sizeof(long));
-		if (note.saved_bp)
-			frame.bp = peek(frame.sp - note.saved_bp);
+		if (user_mode(regs) || out == end)
+			break;
+		*out++ = regs->ip;
+		frame = step_from_regs(regs);
+		if (!frame.ip)
+			return NULL;
 	}
 	return out;
 }
@@ -261,9 +265,8 @@ noinline unsigned int kt_walk(unsigned long first, unsigned long *entries, unsig
 {
 	unsigned long bp = (unsigned long)__builtin_frame_address(0);
 	struct frame caller = { _RET_IP_, bp + 2 * sizeof(long), peek(bp) };
-	unsigned long *end = walk_by_notes(caller, first, entries, entries, entries + room);
-	unsigned int count = end ? end - entries :
-				   walk_by_kernel(NULL, caller.sp, first, entries, room);
+	unsigned long *end = walk_by_notes(caller, first, entries, entries + room);
+	unsigned int count = end ? end - entries : walk_by_kernel(NULL, caller.sp, first, entries, room);
 
 	/* Not a tail call: the kernel's unwinder must find our caller where we did. */
 	barrier();
@@ -277,7 +280,7 @@ unsigned int kt_walk_regs(struct pt_regs *regs, unsigned long *entries, unsigned
 
 	entries[0] = regs->ip;
 	if (caller.ip)
-		end = walk_by_notes(caller, 0, entries, entries + 1, entries + room);
+		end = walk_by_notes(caller, 0, entries + 1, entries + room);
 	return end ? end - entries : walk_by_kernel(regs, 0, 0, entries, room);
 }
 

@@ -92,5 +92,5 @@ row "sched_switch" "$(text_cost "$tracefs" sched_switch pipes)" "$(text_cost "$k
 
 command -v trace-cmd >/dev/null || exit 0
 heading "trace-cmd record: millions of instructions" tracefs
-compare_recordings "three sched events" pipes 600000 -e sched_switch -e sched_waking -e sched_wakeup
-compare_recordings "-p function, all functions" syscalls 60000 -p function
+compare_recordings "three sched events" pipes 300000 -e sched_switch -e sched_waking -e sched_wakeup
+compare_recordings "-p function, all functions" syscalls 30000 -p function

@@ -112,7 +112,7 @@ load()
 
 	[ ! -d "/sys/module/$1" ] || return 0
 	for file in "$suite_dir"/{../..,../modules,../../samples/*}/"$1.ko"; do
-		[ -z "${KTRAIL_BUILD-}" ] && [ -e "$file" ] || continue
+		[[ -z ${KTRAIL_BUILD-} && -e $file ]] || continue
 		insmod "$file" "${@:2}"
 		return
 	done
@@ -165,10 +165,10 @@ make_peer()
 	mkdir "$peer"
 }
 
-# drain [FILE]: what trace_pipe has now
+# drain FILE: what a pipe has now
 drain()
 {
-	dd if="${1:-trace_pipe}" iflag=nonblock bs=64k 2>/dev/null || :
+	dd if="$1" iflag=nonblock bs=64k 2>/dev/null || :
 }
 
 run_test()

@@ -39,7 +39,7 @@ test_each_call_gives_one_record()
 	act calls 100000
 	equal 100000 "$(count "$leaf" trace)"
 	has '^# entries-in-buffer/entries-written: 100000/100000 ' trace
-	drain >"$tmp/pipe"
+	drain trace_pipe >"$tmp/pipe"
 	equal 100000 "$(count "$leaf" "$tmp/pipe")"
 	equal 100000 "$(stat_sum 'read events')"
 	equal 0 "$(count '^[^#]' trace)" "lines left after consuming"
@@ -53,7 +53,7 @@ test_overwriting_keeps_the_newest_and_counts_the_rest()
 	taskset -c 0 bash -c 'echo newest >trace_marker'
 	has "entries-written: $(stat_sum entries)/20001 " trace
 	equal 20001 "$(accounted)"
-	drain >"$tmp/pipe"
+	drain trace_pipe >"$tmp/pipe"
 	has '^CPU:0 \[LOST [0-9]+ EVENTS\]$' <(head -n 1 "$tmp/pipe")
 	has 'newest$' <(tail -n 1 "$tmp/pipe")
 	equal 20000 $(($(count "$leaf" "$tmp/pipe") + $(lost_in "$tmp/pipe")))
@@ -68,7 +68,7 @@ test_discarding_keeps_the_oldest_and_counts_the_rest()
 	on_cpu 0 calls 20000
 	equal 0 "$(stat_sum overrun)"
 	equal 20001 "$(accounted)"
-	drain >"$tmp/pipe"
+	drain trace_pipe >"$tmp/pipe"
 	has 'oldest$' <(head -n 1 "$tmp/pipe")
 	has LOST <(tail -n 1 "$tmp/pipe")
 	equal 20000 $(($(count "$leaf" "$tmp/pipe") + $(lost_in "$tmp/pipe")))

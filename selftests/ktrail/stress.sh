@@ -58,7 +58,7 @@ test_a_cpu_toggled_100_times_under_tracing()
 	echo 0 >$online
 	trace_functions ktrail_test_leaf 'cpuhp_*' '*cpu_dead*' '*_idle*'
 	echo sched:sched_switch 'cpuhp:*' power:cpu_idle syscalls:sys_enter_getppid >set_event
-	repeat drain
+	repeat drain trace_pipe
 	for i in {1..100}; do
 		echo 1 >$online
 		((i % 20)) || echo $((8 + i)) >buffer_size_kb

@@ -132,7 +132,7 @@ test_a_disabled_event_still_triggers()
 
 	echo 'disable_event:task:task_rename if newcomm == "last"' >events/task/task_rename/trigger
 	for name in first last never; do
-		printf $name >/proc/self/comm
+		printf %s "$name" >/proc/self/comm
 	done
 	has newcomm=first trace
 	lacks newcomm=never trace

@@ -89,9 +89,9 @@ static inline u64 mul_u64_u64_shr(u64 a, u64 b, unsigned int shift)
 	} while (0)
 
 #define GFP_KERNEL 0
-#define kzalloc(size, flags) calloc(1, size)
+#define kzalloc(size, flags) ((void)(flags), calloc(1, size))
 #define kvzalloc kzalloc
-#define kvmalloc(size, flags) malloc(size)
+#define kvmalloc(size, flags) ((void)(flags), malloc(size))
 #define kfree free
 #define kvfree free
 
