@@ -21,19 +21,19 @@ struct ftrace_page {
 #define DELTA_BITS 27
 
 const char *const kt_header_page = "\tfield: u64 timestamp;\toffset:0;\tsize:8;\tsigned:0;\n"
-			      "\tfield: local_t commit;\toffset:8;\tsize:8;\tsigned:1;\n"
-			      "\tfield: int overwrite;\toffset:8;\tsize:1;\tsigned:1;\n"
-			      "\tfield: char data;\toffset:16;\tsize:4080;\tsigned:0;\n";
+				   "\tfield: local_t commit;\toffset:8;\tsize:8;\tsigned:1;\n"
+				   "\tfield: int overwrite;\toffset:8;\tsize:1;\tsigned:1;\n"
+				   "\tfield: char data;\toffset:16;\tsize:4080;\tsigned:0;\n";
 
 const char *const kt_header_event = "# compressed entry header\n"
-			       "\ttype_len    :    5 bits\n"
-			       "\ttime_delta  :   27 bits\n"
-			       "\tarray       :   32 bits\n"
-			       "\n"
-			       "\tpadding     : type == 29\n"
-			       "\ttime_extend : type == 30\n"
-			       "\ttime_stamp : type == 31\n"
-			       "\tdata max type_len  == 28\n";
+				    "\ttype_len    :    5 bits\n"
+				    "\ttime_delta  :   27 bits\n"
+				    "\tarray       :   32 bits\n"
+				    "\n"
+				    "\tpadding     : type == 29\n"
+				    "\ttime_extend : type == 30\n"
+				    "\ttime_stamp : type == 31\n"
+				    "\tdata max type_len  == 28\n";
 
 /* Returns where the next record goes, which may be past the end of the page. */
 static u32 *put_record(struct kt_text *text, const struct kt_record *record, u64 delta, u32 *word)

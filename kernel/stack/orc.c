@@ -266,7 +266,8 @@ noinline unsigned int kt_walk(unsigned long first, unsigned long *entries, unsig
 	unsigned long bp = (unsigned long)__builtin_frame_address(0);
 	struct frame caller = { _RET_IP_, bp + 2 * sizeof(long), peek(bp) };
 	unsigned long *end = walk_by_notes(caller, first, entries, entries + room);
-	unsigned int count = end ? end - entries : walk_by_kernel(NULL, caller.sp, first, entries, room);
+	unsigned int count = end ? end - entries :
+				   walk_by_kernel(NULL, caller.sp, first, entries, room);
 
 	/* Not a tail call: the kernel's unwinder must find our caller where we did. */
 	barrier();

@@ -122,19 +122,19 @@ test_a_filter_on_a_function()
 
 test_a_bad_filter_gets_a_caret_and_changes_nothing()
 {
-	echo 'number > 7' >$visits/filter
-	refused $visits/filter 'number > 1 && nosuch == 2' "Invalid argument" "Field not found"
+	echo 'number > 7' >"$visits"/filter
+	refused "$visits"/filter 'number > 1 && nosuch == 2' "Invalid argument" "Field not found"
 	equal $'  Command: number > 1 && nosuch == 2\n                                ^' "$(tail -n 2 error_log)"
-	refused $visits/filter "$(printf '(%.0s' {1..4000})" "Invalid argument" "Missing field"
-	echo 1 >$visits/enable
+	refused "$visits"/filter "$(printf '(%.0s' {1..4000})" "Invalid argument" "Missing field"
+	echo 1 >"$visits"/enable
 	visit 10
 	equal 3 "$(stat_sum entries)"
 
-	printf '%s\r\n\r\n' "$(printf '!(%.0s' {1..1001})parity == odd$(printf ')%.0s' {1..1001})" >$visits/filter
+	printf '%s\r\n\r\n' "$(printf '!(%.0s' {1..1001})parity == odd$(printf ')%.0s' {1..1001})" >"$visits"/filter
 	visit 10
 	equal 8 "$(stat_sum entries)"
-	echo 0 >$visits/filter
-	reads $visits/filter none
+	echo 0 >"$visits"/filter
+	reads "$visits"/filter none
 }
 
 test_a_systems_filter_goes_where_its_fields_are()
@@ -170,7 +170,7 @@ test_set_event_and_enable_agree()
 test_each_event_gives_one_record()
 {
 	echo 4000 >buffer_size_kb
-	echo 1 >$visits/enable
+	echo 1 >"$visits"/enable
 	visit 30000
 	equal 30000 "$(count ' visit: #[0-9]+ is (odd|even)$' trace)"
 }
@@ -179,7 +179,7 @@ test_pid_lists_choose_tasks_and_their_wakers()
 {
 	local self=$BASHPID
 
-	echo $self >set_event_pid
+	echo "$self" >set_event_pid
 	echo ktrail_visitor:visit sched:sched_switch sched:sched_waking >set_event
 	visit 1
 	(visit 10)
@@ -193,24 +193,24 @@ test_pid_lists_choose_tasks_and_their_wakers()
 	(visit 100)
 	equal 101 "$(count visit: trace)"
 	: >set_event_pid
-	echo $self >set_event_notrace_pid
+	echo "$self" >set_event_notrace_pid
 	(visit 1000)
 	equal 101 "$(count visit: trace)"
 }
 
 test_a_modules_records_outlive_it()
 {
-	echo 1 >$visits/enable
+	echo 1 >"$visits"/enable
 	visit 1
 	fails_with "in use" rmmod ktrail_visitor
-	echo 0 >$visits/enable
+	echo 0 >"$visits"/enable
 	rmmod ktrail_visitor
 	[ ! -e events/ktrail_visitor ]
 	lacks ktrail_visitor available_events
 	has 'visit: number=1 parity=odd$' trace
 
 	load ktrail_visitor
-	echo 1 >$visits/enable
+	echo 1 >"$visits"/enable
 	visit 2
 	has 'visit: number=1 parity=odd$' trace
 	has 'visit: #2 is even$' trace

@@ -25,10 +25,10 @@ test_the_header_and_lines_are_ftraces()
 	local dir option
 
 	make_peer
-	taskset -pc 0 $BASHPID >/dev/null
+	taskset -pc 0 "$BASHPID" >/dev/null
 	for option in irq-info noirq-info; do
 		for dir in . "$peer"; do
-			echo $option >"$dir/trace_options"
+			echo "$option" >"$dir/trace_options"
 			: >"$dir/trace"
 			echo hello >"$dir/trace_marker"
 			# The kernel knows a task's name only once it has been switched out.
@@ -200,7 +200,7 @@ test_the_cpumask_chooses_cpus()
 	echo 2 >tracing_cpumask
 	equal 2 $((16#$(tr -d , <tracing_cpumask)))
 	for cpu in 0 1; do
-		taskset -pc $cpu $BASHPID >/dev/null
+		taskset -pc "$cpu" "$BASHPID" >/dev/null
 		act calls 10
 	done
 	equal 10 "$(count '\[001\]' trace)"

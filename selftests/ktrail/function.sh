@@ -156,11 +156,11 @@ test_a_filter_waits_for_its_module_and_outlasts_it()
 test_pid_lists_choose_tasks()
 {
 	trace_functions ktrail_test_leaf
-	echo $BASHPID >set_ftrace_pid
+	echo "$BASHPID" >set_ftrace_pid
 	act calls 1
 	(act calls 10)
 	equal 1 "$(stat_sum entries)"
-	echo $BASHPID >set_ftrace_notrace_pid
+	echo "$BASHPID" >set_ftrace_notrace_pid
 	act calls 100
 	equal 1 "$(stat_sum entries)"
 	: >set_ftrace_pid
@@ -178,11 +178,11 @@ test_function_fork_follows_children()
 
 	trace_functions ktrail_test_leaf
 	echo 1 >options/function-fork
-	echo $self >set_ftrace_pid
+	echo "$self" >set_ftrace_pid
 	( (act calls 3) && act calls 4)
 	equal 7 "$(stat_sum entries)"
 	: >set_ftrace_pid
-	echo $self >set_ftrace_notrace_pid
+	echo "$self" >set_ftrace_notrace_pid
 	(act calls 100)
 	equal 7 "$(stat_sum entries)"
 }
@@ -194,7 +194,7 @@ test_tracing_on_gates_the_inline_path()
 	trace_functions ktrail_test_leaf
 	for i in 0 1 0 1; do
 		act calls 100
-		echo $i >tracing_on
+		echo "$i" >tracing_on
 	done
 	act calls 100
 	equal 300 "$(stat_sum entries)"

@@ -12,14 +12,14 @@ test_confidentiality_refuses_every_file()
 {
 	local level=/sys/kernel/security/lockdown
 
-	[ -e $level ] || mount -t securityfs securityfs /sys/kernel/security
-	echo integrity >$level
+	[ -e "$level" ] || mount -t securityfs securityfs /sys/kernel/security
+	echo integrity >"$level"
 	trace_functions ktrail_test_leaf
 	act calls 3
 	equal 3 "$(stat_sum entries)"
 	echo nop >current_tracer
 
-	echo confidentiality >$level
+	echo confidentiality >"$level"
 	fails_with "not permitted" cat trace
 	fails_with "not permitted" cat per_cpu/cpu0/trace_pipe_raw
 	fails_with "not permitted" put current_tracer function

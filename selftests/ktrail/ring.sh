@@ -84,7 +84,7 @@ test_a_racing_reader_accounts_for_everything()
 	echo 16 >buffer_size_kb
 	trace_functions ktrail_test_leaf
 	for mode in 1 0; do
-		echo $mode >options/overwrite
+		echo "$mode" >options/overwrite
 		: >trace
 		echo 1 >tracing_on
 		taskset -c 1 cat trace_pipe >"$tmp/pipe" &
@@ -125,10 +125,10 @@ test_cpus_are_merged_in_time_order()
 
 	need_cpus 2
 	for clock in local global counter mono mono_raw boot tai; do
-		echo $clock >trace_clock
+		echo "$clock" >trace_clock
 		has "\[$clock\]" trace_clock
 		for i in 1 2 3 4; do
-			taskset -pc $((i % 2)) $BASHPID >/dev/null
+			taskset -pc $((i % 2)) "$BASHPID" >/dev/null
 			echo "mark $i" >trace_marker
 		done
 		equal "1 2 3 4" "$(awk '/mark [0-9]/ { print $NF }' trace | xargs)" "order on $clock"
@@ -142,11 +142,11 @@ test_the_local_clock_is_the_kernels()
 	local pause
 
 	make_peer
-	taskset -pc 0 $BASHPID >/dev/null
+	taskset -pc 0 "$BASHPID" >/dev/null
 	for pause in 0 0 0.01 0 0.3 0 2.2 0; do
 		echo ours >trace_marker
 		echo theirs >"$peer/trace_marker"
-		[ $pause = 0 ] || sleep $pause
+		[ "$pause" = 0 ] || sleep "$pause"
 	done
 	cat trace "$peer/trace" >"$tmp/both"
 	equal "$(printf 'ours theirs %.0s' {1..8} | xargs)" \
@@ -176,7 +176,7 @@ test_resizing_under_a_writer_loses_nothing_uncounted()
 	trace_functions ktrail_test_leaf
 	act calls 2000000 &
 	for size in 8 3000 40 700 12 100; do
-		echo $size >buffer_size_kb
+		echo "$size" >buffer_size_kb
 	done
 	wait $!
 	equal 2000000 "$(accounted)"
@@ -207,15 +207,15 @@ test_a_cpu_that_comes_up_later_is_traced()
 	local online=/sys/devices/system/cpu/cpu1/online
 
 	need_cpus 2
-	[ -w $online ] || skip "CPU 1 cannot be taken down"
-	echo 0 >$online
+	[ -w "$online" ] || skip "CPU 1 cannot be taken down"
+	echo 0 >"$online"
 	trace_functions ktrail_test_leaf
-	echo 1 >$online
+	echo 1 >"$online"
 	on_cpu 1 calls 100
-	echo 0 >$online
+	echo 0 >"$online"
 	echo 200 >buffer_size_kb
 	cat per_cpu/cpu1/trace >"$tmp/offline"
-	echo 1 >$online
+	echo 1 >"$online"
 	equal 100 "$(count "$leaf" "$tmp/offline")"
 	on_cpu 1 calls 50
 	equal 150 "$(count "\[001\].*$leaf" trace)"
@@ -253,7 +253,7 @@ test_reading_trace_neither_consumes_nor_pauses()
 	while read -r _; do
 		lines=$((lines + 1))
 	done <trace
-	equal "$(wc -l <"$tmp/whole")" $lines
+	equal "$(wc -l <"$tmp/whole")" "$lines"
 
 	exec 3<trace
 	act calls 1

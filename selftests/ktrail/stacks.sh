@@ -43,15 +43,15 @@ test_an_events_stack_is_the_kernels()
 
 	make_peer
 	for dir in "$peer" .; do
-		echo $BASHPID >"$dir/set_event_pid"
+		echo "$BASHPID" >"$dir/set_event_pid"
 		echo 1 >"$dir/options/stacktrace"
 		echo task:task_rename signal:signal_generate >"$dir/set_event"
 	done
 	printf renamed >/proc/self/comm
-	kill -CONT $BASHPID
+	kill -CONT "$BASHPID"
 	for dir in vfs_write do_send_sig_info; do
-		has . <(stack_from $dir .)
-		diff <(stack_from $dir "$peer") <(stack_from $dir .)
+		has . <(stack_from "$dir" .)
+		diff <(stack_from "$dir" "$peer") <(stack_from "$dir" .)
 	done
 	lacks '=> (kt_|on_|perf_)' trace
 }

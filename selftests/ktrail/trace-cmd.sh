@@ -44,11 +44,11 @@ test_list_start_stop_show_extract_and_reset()
 	has '\bfunction\b' <(tc list -t)
 	has '^ktrail_visitor:visit$' <(tc list -e)
 	tc start -p function -l ktrail_test_leaf -e visit
-	echo 300 >$calls
-	echo 20 >$visit
+	echo 300 >"$calls"
+	echo 20 >"$visit"
 	echo 'a marker' >"$ktrail/trace_marker"
 	tc stop
-	echo 5 >$calls
+	echo 5 >"$calls"
 	reads "$tracefs/current_tracer" nop
 	equal 300 "$(count 'ktrail_test_leaf <-' <(tc show))"
 

@@ -30,7 +30,7 @@ test_a_function_stops_tracing_a_counted_number_of_times()
 	for expected in 0 0 1; do
 		echo 1 >tracing_on
 		act calls 5
-		reads tracing_on $expected
+		reads tracing_on "$expected"
 	done
 	has 'traceoff:count=0$' set_ftrace_filter
 }
@@ -75,10 +75,10 @@ test_functions_switch_an_event()
 {
 	echo ktrail_test_calls:enable_event:ktrail_visitor:visit \
 		ktrail_test_tree:disable_event:ktrail_visitor:visit:1 >set_ftrace_filter
-	reads $visits/enable '0*'
+	reads "$visits"/enable '0*'
 	visit 1
 	act calls 0
-	reads $visits/enable '1*'
+	reads "$visits"/enable '1*'
 	visit 2
 	act tree 0
 	visit 3
@@ -87,33 +87,33 @@ test_functions_switch_an_event()
 	act calls 0
 	act tree 0
 	echo '!*:enable_event:ktrail_visitor:visit' '!*:disable_event:ktrail_visitor:visit' >set_ftrace_filter
-	reads $visits/enable 1
+	reads "$visits"/enable 1
 }
 
 test_an_event_opens_and_closes_a_window()
 {
 	echo 0 >tracing_on
-	echo 1 >$visits/enable
-	echo 'traceon if number == 4' >$visits/trigger
-	echo 'traceoff:1 if number >= 7 && parity == "even"' >$visits/trigger
-	reads $visits/trigger \
+	echo 1 >"$visits"/enable
+	echo 'traceon if number == 4' >"$visits"/trigger
+	echo 'traceoff:1 if number >= 7 && parity == "even"' >"$visits"/trigger
+	reads "$visits"/trigger \
 		$'traceon:unlimited if number == 4\ntraceoff:count=1 if number >= 7 && parity == "even"'
 	visit 20
 	equal "4 5 6 7 8" "$(numbers)"
 
-	refused $visits/trigger traceon "File exists" "already has"
-	refused $visits/trigger 'snapshot when x' "Invalid argument" '"if"'
-	refused $visits/trigger 'snapshot if nosuch == 1' "Invalid argument" "Field not found"
+	refused "$visits"/trigger traceon "File exists" "already has"
+	refused "$visits"/trigger 'snapshot when x' "Invalid argument" '"if"'
+	refused "$visits"/trigger 'snapshot if nosuch == 1' "Invalid argument" "Field not found"
 	equal "$(printf '%31s' ^)" "$(tail -n 1 error_log)"
-	echo '!traceon' >$visits/trigger
-	echo '!traceoff:count=0 if number >= 7' >$visits/trigger
-	has '^# Available triggers' $visits/trigger
+	echo '!traceon' >"$visits"/trigger
+	echo '!traceoff:count=0 if number >= 7' >"$visits"/trigger
+	has '^# Available triggers' "$visits"/trigger
 }
 
 test_a_snapshot_ends_with_its_event()
 {
-	echo 1 >$visits/enable
-	echo 'snapshot:1 if number > 2' >$visits/trigger
+	echo 1 >"$visits"/enable
+	echo 'snapshot:1 if number > 2' >"$visits"/trigger
 	visit 5
 	equal "1 2 3" "$(numbers snapshot)"
 	equal "4 5" "$(numbers)"
@@ -121,9 +121,9 @@ test_a_snapshot_ends_with_its_event()
 
 test_a_disabled_event_still_triggers()
 {
-	echo 'stacktrace if number == 2' >$visits/trigger
-	echo 'enable_event:task:task_rename:1' >$visits/trigger
-	reads $visits/enable '0*'
+	echo 'stacktrace if number == 2' >"$visits"/trigger
+	echo 'enable_event:task:task_rename:1' >"$visits"/trigger
+	reads "$visits"/enable '0*'
 	visit 3
 	equal "" "$(numbers)"
 	equal 1 "$(count '<stack trace>' trace)"
