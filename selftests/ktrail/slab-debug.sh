@@ -31,6 +31,8 @@ essence()
 
 test_output_is_the_kernels_own()
 {
+	local action
+
 	await_hashing
 	reads /sys/kernel/slab/ktrail_test/trace 1
 	echo ktrail_test >slab/caches
@@ -40,14 +42,15 @@ test_output_is_the_kernels_own()
 	echo slab >current_tracer
 	dmesg -C
 
-	slab_do pattern 1
-	slab_do cache 25
-	slab_do cache_kfree 9
-	dmesg -t | essence >"$tmp/theirs"
+	# The kernel's log has room for only some thirty events.
+	for action in pattern cache cache cache_kfree; do
+		slab_do "$action" 12
+		dmesg -tc
+	done | essence >"$tmp/theirs"
 	essence <trace >"$tmp/ours"
-	equal $((2 + 25 + 18 + 9 + 2)) "$(count ^TRACE "$tmp/ours")" summaries
-	equal $((13 * 21)) "$(count ^Object "$tmp/ours")" contents
-	equal 56 "$(count ^vfs_write "$tmp/ours")" stacks
+	equal $((2 + 3 * (12 + 5))) "$(count ^TRACE "$tmp/ours")" summaries
+	equal $((13 * (1 + 3 * 5))) "$(count ^Object "$tmp/ours")" contents
+	equal 53 "$(count ^vfs_write "$tmp/ours")" stacks
 	diff "$tmp/theirs" "$tmp/ours"
 }
 

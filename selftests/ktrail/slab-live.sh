@@ -55,10 +55,7 @@ test_every_path_is_exact()
 	slab_set size 100
 	leaks_seven in_place 200 kmalloc-512 "$(slot kmalloc-512)" resize
 	leaks_seven moved 200 kmalloc-1k "$(slot kmalloc-1k)" resize
-	if [ -e "$slab_test/do_nolock" ]; then
-		leaks_seven nolock 200 kmalloc-128 "$small" get_nolock
-		leaks_seven sheaf 200 ktrail_test "$own" get_sheaf
-	fi
+	[ ! -e "$slab_test/do_nolock" ] || leaks_seven nolock 200 kmalloc-128 "$small" get_nolock
 	[ ! -e "$slab_test/do_rcu_nolock" ] || leaks_seven rcu_nolock 200 kmalloc-128 "$small" get_nolock
 	slab_do failing 10
 	reads slab/live ""

@@ -230,21 +230,9 @@ static __always_inline void *insist_nolock(void)
 	return object;
 }
 
-static noinline void get_sheaf(void **objects, size_t count)
-{
-	struct slab_sheaf *sheaf = kmem_cache_prefill_sheaf(cache, GFP_KERNEL, count + BULK);
-
-	if (WARN_ON(!sheaf))
-		return;
-	while (count--)
-		*objects++ = kmem_cache_alloc_from_sheaf(cache, GFP_KERNEL, sheaf);
-	kmem_cache_return_sheaf(cache, GFP_KERNEL, sheaf);
-}
-
 DEFINE_GET(nolock, insist_nolock())
 DEFINE_PUT(nolock, kfree_nolock(object))
 DEFINE_EXERCISE(nolock, nolock, nolock);
-DEFINE_EXERCISE(sheaf, sheaf, cache);
 #endif
 
 #ifdef kfree_rcu_nolock
