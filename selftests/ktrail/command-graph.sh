@@ -26,6 +26,15 @@ test_depth_one_times_only_the_function()
 	reads "$tmp/err" ''
 }
 
+test_without_fprobe_the_function_is_still_timed()
+{
+	grep -q '^function_graph: .*kretprobe' "$ktrail/features" || skip "every function can be hooked"
+	exits 0 ktrail "${graph[@]}" ktrail_test_calls -- sh -c "echo 3 >$calls"
+	equal 1 "$(count ' us +\|  ktrail_test_calls.*;$' "$tmp/out")" calls
+	has '^ktrail: current_tracer: ' "$tmp/err"
+	has 'Callees are left out' "$tmp/err"
+}
+
 test_slower_than_keeps_the_slow_call()
 {
 	exits 0 ktrail "${graph[@]}" '__*_sys_clock_nanosleep' -D 1 --slower-than 900ms -- \

@@ -83,13 +83,15 @@ test_stacks_and_call_sites_have_names()
 
 test_losses_are_marked_and_counted()
 {
-	local lost
+	local lost total
 
 	exits 0 ktrail trace -b 16K -e sys_enter_getppid -o "$tmp/trace" -- \
 		sh -c "kill -STOP \$PPID; ktrail-workload syscalls 5000; kill -CONT \$PPID"
-	lost=$(sed -n 's/^ktrail: lost \([0-9]*\) of.*/\1/p' "$tmp/err")
-	within 1 4999 "${lost:-0}" lost
-	equal $((5000 - lost)) "$(count 'workload-.*sys_enter_getppid' "$tmp/trace")" events
+	read -r _ _ lost _ total _ <"$tmp/err"
+	within 1 4999 "$lost" lost
+	# The shell makes such a call or two of its own.
+	within 5000 5002 "$total" events
+	equal $((total - lost)) "$(count sys_enter_getppid "$tmp/trace")" "events shown"
 	has '^CPU:[0-9]+ \[LOST ' "$tmp/trace"
 }
 
