@@ -21,6 +21,10 @@ ktrail_function-y += $(addprefix kernel/tracers/function/, module.o function.o)
 ktrail_function-y += $(addprefix kernel/tracers/function/, returns.o fprobe.o kretprobe.o graph.o \
 	graph_text.o profile.o slow.o)
 
+obj-m += ktrail_latency.o
+ktrail_latency-y += $(addprefix kernel/tracers/latency/, module.o results.o action.o report.o files.o \
+	wakeup.o runners.o exact.o handlers.o sampler.o nmi.o steal.o)
+
 obj-m += ktrail_slab.o
 ktrail_slab-y += $(addprefix kernel/tracers/slab/, module.o layout.o caches.o aliases.o intern.o \
 	objects.o patterns.o filter.o sources.o stream.o live.o report.o)
