@@ -9,9 +9,9 @@
  */
 #include <errno.h>
 #include <fcntl.h>
-#include <limits.h>
 #include <signal.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -20,7 +20,6 @@
 #include "file.h"
 #include "fs.h"
 #include "instance.h"
-#include "parse.h"
 
 #define NAME_PREFIX "ktrail."
 #define CREATE_TRIES 10
@@ -34,10 +33,9 @@ void instance_reap_stale(int root)
 	file_list(root, "instances", &names);
 	for (size_t i = 0; i < names.count; i++) {
 		const char *owner = skip_prefix(names.items[i], NAME_PREFIX);
-		uint64_t pid;
 		char *path;
 
-		if (!owner || parse_number(owner, INT_MAX, &pid))
+		if (!owner || !*owner || owner[strspn(owner, "0123456789.")])
 			continue;
 		path = xasprintf("instances/%s", names.items[i]);
 		unlinkat(root, path, AT_REMOVEDIR);
@@ -121,11 +119,15 @@ static int make_and_hold(struct instance *instance)
 
 int instance_create(struct instance *instance, int root)
 {
+	static unsigned int created;
 	int err, status, try = 0;
 
 	instance_reap_stale(root);
 	instance->root = root;
-	instance->path = xasprintf("instances/" NAME_PREFIX "%d", getpid());
+	if (created++)
+		instance->path = xasprintf("instances/" NAME_PREFIX "%d.%u", getpid(), created);
+	else
+		instance->path = xasprintf("instances/" NAME_PREFIX "%d", getpid());
 
 	err = guard_start(instance);
 	if (!err) {

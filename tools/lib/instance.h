@@ -9,7 +9,7 @@
 /* An instance that belongs to this process, and does not outlive it. */
 struct instance {
 	int root;
-	char *path; /* from the root: instances/ktrail.PID */
+	char *path; /* from the root: instances/ktrail.PID, then ktrail.PID.2 and so on */
 	int dir;
 	int tracing_on; /* held open, so that the kernel refuses to remove the instance */
 	pid_t guard;

@@ -41,6 +41,8 @@ struct run {
 	const struct run_ops *ops;
 	const struct args *args;
 	struct instance instance;
+	struct instance *companions;
+	size_t nr_companions;
 	struct child child;
 	struct watch watch;
 	bool started;
@@ -124,10 +126,10 @@ static int set_up_ring(int dir, bool ringless)
 	return status;
 }
 
-static int choose_tasks(const struct run *run)
+static int choose_tasks(const struct run *run, int dir)
 {
 	const struct pid_filter *filter = run->ops->pid_filter;
-	int dir = run->instance.dir, status = STATUS_OK;
+	int status = STATUS_OK;
 
 	if (!config.nr_pids && run->child.pid && !config.all_tasks)
 		return tasks_trace_family(dir, filter, run->child.pid);
@@ -139,9 +141,26 @@ static int choose_tasks(const struct run *run)
 	return status;
 }
 
+static int set_up_instance(const struct run *run, int dir)
+{
+	int status = set_up_ring(dir, run->ops->ringless);
+
+	status = status ?: choose_tasks(run, dir);
+	return status ?: run->ops->setup(dir, run->args);
+}
+
+static int companions_record(const struct run *run, bool on)
+{
+	int status = STATUS_OK;
+
+	for (size_t i = 0; !status && i < run->nr_companions; i++)
+		status = instance_record(&run->companions[i], on);
+	return status;
+}
+
 static int set_up(struct run *run)
 {
-	int status = instance_record(&run->instance, false);
+	int status = instance_record(&run->instance, false) ?: companions_record(run, false);
 
 	if (!status && run->args->command) {
 		/* The command alone decides when the run ends. */
@@ -149,9 +168,9 @@ static int set_up(struct run *run)
 		status = child_fork(&run->child, &run->instance);
 		status = status ?: watch_add(&run->watch, run->child.pid);
 	}
-	status = status ?: set_up_ring(run->instance.dir, run->ops->ringless);
-	status = status ?: choose_tasks(run);
-	status = status ?: run->ops->setup(run->instance.dir, run->args);
+	status = status ?: set_up_instance(run, run->instance.dir);
+	for (size_t i = 0; !status && i < run->nr_companions; i++)
+		status = set_up_instance(run, run->companions[i].dir);
 
 	/* Asking costs the kernel a trial of every feature, so ask only now. */
 	if (status)
@@ -161,12 +180,12 @@ static int set_up(struct run *run)
 
 static int start(struct run *run)
 {
-	int status;
+	int status = companions_record(run, true);
 
 	if (run->child.pid)
-		status = child_release(&run->child);
+		status = status ?: child_release(&run->child);
 	else
-		status = instance_record(&run->instance, true);
+		status = status ?: instance_record(&run->instance, true);
 	if (status)
 		return status;
 
@@ -196,7 +215,9 @@ static int follow(struct run *run, struct reader *reader)
 
 	if (run->child.pid)
 		child_await_exec(&run->child);
-	status = instance_record(&run->instance, false);
+	if (run->tasks_ended && run->ops->linger_ms)
+		usleep(run->ops->linger_ms * 1000);
+	status = instance_record(&run->instance, false) ?: companions_record(run, false);
 	if (status || progress == READ_FAILED)
 		return STATUS_FAILED;
 
@@ -245,7 +266,7 @@ static int record(struct run *run)
 	status = status ?: follow(run, reader);
 	reader->close(reader);
 	output_flush();
-	return status ?: report_losses(run->instance.dir);
+	return status || run->ops->ringless ? status : report_losses(run->instance.dir);
 }
 
 /* The command's status is ours, unless it was our idea to end it. */
@@ -261,6 +282,29 @@ static int finish_child(struct run *run)
 	return STATUS_OK;
 }
 
+static int create_companions(struct run *run, int root)
+{
+	int status = STATUS_OK;
+
+	run->companions = xzalloc(run->ops->nr_companions + 1, sizeof(*run->companions));
+	while (!status && run->nr_companions < run->ops->nr_companions) {
+		status = instance_create(&run->companions[run->nr_companions], root);
+		run->nr_companions += !status;
+	}
+	return status;
+}
+
+/* The last goes first, since its guard holds the earlier ones open. */
+static int destroy_instances(struct run *run)
+{
+	int status = STATUS_OK;
+
+	while (run->nr_companions)
+		status = instance_destroy(&run->companions[--run->nr_companions]) ?: status;
+	free(run->companions);
+	return instance_destroy(&run->instance) ?: status;
+}
+
 static int run_in_instance(struct run *run, int root)
 {
 	int status, removal, command = STATUS_OK;
@@ -269,8 +313,10 @@ static int run_in_instance(struct run *run, int root)
 	if (status)
 		return status;
 
+	status = create_companions(run, root);
 	signals_catch(run->instance.tracing_on);
-	status = set_up(run) ?: record(run);
+	status = status ?: set_up(run);
+	status = status ?: record(run);
 	if (!status && run->ops->conclude) {
 		if (run->child.pid && run->tasks_ended)
 			command = finish_child(run);
@@ -281,7 +327,7 @@ static int run_in_instance(struct run *run, int root)
 	if (run->child.pid && !run->started)
 		finish_child(run);
 	signals_detach();
-	removal = instance_destroy(&run->instance);
+	removal = destroy_instances(run);
 	signals_restore();
 	if (run->child.pid)
 		command = finish_child(run);
