@@ -10,6 +10,7 @@
 	row(function_command),	\
 	row(graph_command),	\
 	row(trace_command),	\
+	row(latency_command),	\
 	row(slab_command),	\
 	row(exec_command),	\
 	row(list_command),	\

@@ -65,6 +65,7 @@ static const struct {
 	{ "KRETPROBES", "function_graph without fprobe" },
 	{ "EVENT_TRACING", "events" },
 	{ "PERF_EVENTS", "most events" },
+	{ "HIGH_RES_TIMERS", "sampled latency tracers" },
 	{ "STACKTRACE", "stack traces" },
 };
 

@@ -11,6 +11,7 @@
 
 const char *const plugin_modules[] = {
 	"ktrail_function",
+	"ktrail_latency",
 	"ktrail_slab",
 	NULL,
 };
