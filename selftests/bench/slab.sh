@@ -156,15 +156,15 @@ for kind in "${kinds[@]}"; do
 done
 
 cd "$ktrail"
-echo $((crowd + 200000)) >slab/max_objects
+echo "$crowd" >slab/max_objects
 echo slab_live >current_tracer
 slab_set size 8
 cost[empty]=$(hold_batch)
-slab_do hold $((crowd - 100000))
+slab_do hold $((crowd - 200000))
 cost[crowded]=$(hold_batch)
 heading "slab_live with $crowd objects" empty
 row "instructions for each allocation" "${cost[empty]}" "${cost[crowded]}" 0.9
 heading "" allowed
 row "table bytes for each object" 48 "$(each "$(slab_stat "object table bytes")" 0 "$crowd")" 1
 equal 0 "$(slab_stat untracked)" "objects that found no room"
-equal $((crowd + 100000)) "$(sum 1 run_hold slab/live)" "objects reported"
+equal "$crowd" "$(sum 1 run_hold slab/live)" "objects reported"

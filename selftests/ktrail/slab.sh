@@ -87,11 +87,11 @@ test_silent_paths_have_one_record_each()
 	counts 10 3 "large, which can fire its tracepoint twice"
 	slab_set size 100
 
-	# A kernel with sheaves frees none until it has a sheaf full, or a cache is destroyed.
+	# A kernel with sheaves frees none until it has a sheaf full, or the cache is shrunk.
 	slab_do rcu 27
-	slab_do fleeting 0
-	wait_for has_frees 21
-	counts 28 21 kfree_rcu
+	echo 1 >/sys/kernel/slab/kmalloc-128/shrink
+	wait_for has_frees 20
+	counts 27 20 kfree_rcu
 	equal 20 "$(count "DEFER kmalloc-128 kfree_rcu $hex \| call_site=put_rcu" "$tmp/events")"
 }
 

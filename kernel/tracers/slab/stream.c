@@ -35,6 +35,7 @@ enum {
 	FREE
 };
 
+/* @page is the object's slab, or NULL. */
 static __always_inline void fill_common(struct object_record *record,
 					const struct kt_slab_event *event, const void *page,
 					u16 cache)
@@ -48,22 +49,15 @@ static __always_inline void fill_common(struct object_record *record,
 	record->path = event->path;
 }
 
-/* @page is the object's slab, or NULL. */
-static __always_inline void write_alloc(struct kt_sink *sink, const struct kt_slab_event *event,
-					const void *page, u16 cache)
+static __always_inline void fill_alloc(struct alloc_record *record,
+				       const struct kt_slab_event *event, const void *page,
+				       u16 cache)
 {
-	struct kt_slot slot = kt_reserve(sink, event->held, kt_stream_types[ALLOC].id,
-					 sizeof(struct alloc_record));
-	struct alloc_record *record = slot.data;
-
-	if (unlikely(!record))
-		return;
 	fill_common(&record->common, event, page, cache);
 	record->requested = event->requested;
 	record->allocated = event->allocated;
 	record->gfp = event->gfp;
 	record->node = event->node;
-	kt_commit(slot);
 }
 
 /* The bytes past what was asked of kmalloc() are out of bounds to KASAN, but SLUB shows them. */
@@ -78,41 +72,50 @@ static void copy_contents(void *to, const unsigned long *from, u32 size)
 	}
 }
 
-static __always_inline void write_free(struct kt_sink *sink, const struct kt_slab_event *event,
-				       const void *page, u16 cache, u32 dump)
+static __always_inline u32 record_size(int type)
 {
-	struct kt_slot slot = kt_reserve(sink, event->held, kt_stream_types[FREE].id,
-					 sizeof(struct object_record) + dump);
+	return type == ALLOC ? sizeof(struct alloc_record) : sizeof(struct object_record);
+}
+
+static __always_inline void fill(void *record, int type, const struct kt_slab_event *event,
+				 const void *page, u16 cache)
+{
+	if (type == ALLOC)
+		fill_alloc(record, event, page, cache);
+	else
+		fill_common(record, event, page, cache);
+}
+
+static __always_inline void write_record(struct kt_sink *sink, int type,
+					 struct kt_slab_event *event, const void *page, u16 cache,
+					 u32 dump)
+{
+	/* A stack that has no id needs a record of its own. */
+	bool spell_stack = kt_option(sink, KT_OPT_STACKTRACE) && !kt_slab_stack(event);
+	struct kt_slot slot =
+		kt_reserve(sink, event->held, kt_stream_types[type].id, record_size(type) + dump);
 
 	if (unlikely(!slot.data))
 		return;
-	fill_common(slot.data, event, page, cache);
+	fill(slot.data, type, event, page, cache);
 	if (dump)
-		copy_contents(slot.data + sizeof(struct object_record), event->object, dump);
+		copy_contents(slot.data + record_size(type), event->object, dump);
 	kt_commit(slot);
-}
-
-/* Returns whether the stack is wanted but has no id, and so needs a record of its own. */
-static __always_inline bool take_stack(struct kt_slab *slab, struct kt_slab_event *event)
-{
-	return kt_option(slab->sink, KT_OPT_STACKTRACE) && !kt_slab_stack(event);
+	if (unlikely(spell_stack))
+		kt_write_stack(sink, event->held, 0, event->site);
 }
 
 void kt_stream_alloc(struct kt_slab *slab, struct kt_slab_event *event)
 {
 	void *page = kt_slab_of(event->object);
 	u16 cache = kt_slab_cache_id(page);
-	bool spell_stack;
 
 	if (!kt_sink_is_open(slab->sink) || !kt_filter_admits(slab, event, cache))
 		return;
 	if (kt_slab_is_following(slab) && !kt_objects_find(&slab->followed, event->object) &&
 	    !kt_objects_add(&slab->followed, event->object, true))
 		atomic_long_inc(&slab->unfollowed);
-	spell_stack = take_stack(slab, event);
-	write_alloc(slab->sink, event, page, cache);
-	if (unlikely(spell_stack))
-		kt_write_stack(slab->sink, event->held, 0, event->site);
+	write_record(slab->sink, ALLOC, event, page, cache, 0);
 }
 
 static bool was_followed(struct kt_slab *slab, const struct kt_slab_event *event)
@@ -133,7 +136,6 @@ void kt_stream_free(struct kt_slab *slab, struct kt_slab_event *event)
 	void *page = kt_slab_of(event->object);
 	u32 dump = READ_ONCE(slab->object_bytes);
 	u16 cache = kt_slab_cache_id(page);
-	bool spell_stack;
 
 	if (READ_ONCE(slab->filtered) &&
 	    ((kt_slab_is_following(slab) && !was_followed(slab, event)) ||
@@ -141,21 +143,22 @@ void kt_stream_free(struct kt_slab *slab, struct kt_slab_event *event)
 		return;
 	if (!kt_sink_is_open(slab->sink))
 		return;
-	spell_stack = take_stack(slab, event);
-	write_free(slab->sink, event, page, cache, dump ? dump_size(event, page, dump) : 0);
-	if (unlikely(spell_stack))
-		kt_write_stack(slab->sink, event->held, 0, event->site);
+	write_record(slab->sink, FREE, event, page, cache, dump ? dump_size(event, page, dump) : 0);
 }
 
 /*
  * The inline path, for an object of a known cache when no knob asks for more.
- * If this returns false, the probe goes on to the general one in sources.c.
+ * It calls nothing, and so has few registers to save. If it returns false, the
+ * probe goes on to the general one in sources.c.
  */
 static __always_inline bool try_inline(struct kt_slab *slab, struct kt_slab_event *event, int type)
 {
 	struct kt_sink *sink = slab->sink;
+	struct kt_slot slot;
+	u32 held, head;
 	void *page;
 	u64 cache;
+	bool done;
 
 	if (event->site - kt_own_span.start <= READ_ONCE(slab->detour))
 		return false;
@@ -166,15 +169,20 @@ static __always_inline bool try_inline(struct kt_slab *slab, struct kt_slab_even
 	if (unlikely(cache > U16_MAX))
 		return false;
 
-	event->held = kt_probe_enter();
-	if (likely(kt_pid_passes(&sink->event_pids, current->pid))) {
-		if (type == ALLOC)
-			write_alloc(sink, event, page, cache);
-		else
-			write_free(sink, event, page, cache, 0);
+	held = kt_probe_enter();
+	if (unlikely(!kt_pid_passes(&sink->event_pids, current->pid))) {
+		kt_probe_exit();
+		return true;
+	}
+	done = kt_context_pack(kt_preempt_count() - held * PREEMPT_DISABLE_OFFSET, &head) &&
+	       kt_ring_try(kt_sink_ring(sink), current->pid, head, kt_stream_types[type].id,
+			   record_size(type), &slot);
+	if (likely(done)) {
+		fill(slot.data, type, event, page, cache);
+		kt_commit(slot);
 	}
 	kt_probe_exit();
-	return true;
+	return done;
 }
 
 static void on_kmalloc(void *data, unsigned long site, const void *object, size_t requested,
