@@ -68,6 +68,12 @@
 #define KT_KFREE_RCU_NOLOCK NULL
 #endif
 
+#ifdef kmem_cache_alloc_from_sheaf
+#define KT_SLAB_HAS_SHEAVES true
+#else
+#define KT_SLAB_HAS_SHEAVES false
+#endif
+
 /* The object that kvfree_call_rcu() is given, from its two arguments. */
 static inline void *kt_kvfree_rcu_object(unsigned long head, unsigned long second)
 {

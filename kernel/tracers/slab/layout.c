@@ -29,9 +29,9 @@ static const struct wanted slub_members[] __initconst = {
 	{},
 };
 
-/* The last is set only if all are found. */
+/* The last is set only if all are found. The first one's name is a macro. */
 static const struct wanted sheaf_members[] __initconst = {
-	{ "slab_sheaf", "rcu_head", sizeof(struct rcu_head), &kt_layout.sheaf.rcu_head },
+	{ "slab_sheaf", __stringify(rcu_head), sizeof(struct rcu_head), &kt_layout.sheaf.rcu_head },
 	{ "slab_sheaf", "size", sizeof(u32), &kt_layout.sheaf.size },
 	{ "slab_sheaf", "objects", 0, &kt_layout.sheaf.objects },
 	{},

@@ -340,8 +340,8 @@ static void hook_by_kprobes(struct kt_slab *slab)
 	const char *nolock = KT_KMALLOC_NOLOCK_NAME;
 	struct kt_sources *sources = &slab->sources;
 
-	if (!slab->ledger && kt_layout.sheaf.objects &&
-	    !(hook_sheaf(slab, &sources->sheaves[0], "rcu_free_sheaf") &&
+	if (!slab->ledger && KT_SLAB_HAS_SHEAVES &&
+	    !(kt_layout.sheaf.objects && hook_sheaf(slab, &sources->sheaves[0], "rcu_free_sheaf") &&
 	      hook_sheaf(slab, &sources->sheaves[1], "rcu_free_sheaf_nobarn")))
 		sources->blind |= BIT(KT_PATH_SHEAF);
 	if (!hook_return(slab, &sources->bulk, __stringify(KT_ALLOC_BULK), on_bulk_entry,
@@ -418,7 +418,7 @@ void kt_sources_show_gaps(const struct kt_slab *slab, struct seq_file *m, const 
 	static const char *const gaps[] = {
 		[KT_PATH_BULK] = "bulk allocations, for want of a kretprobe",
 		[KT_PATH_NOLOCK] = "kmalloc_nolock, for want of a kretprobe",
-		[KT_PATH_SHEAF] = "frees of RCU sheaves, for want of a kprobe",
+		[KT_PATH_SHEAF] = "frees of RCU sheaves, for want of BTF or a kprobe",
 		[KT_PATH_DEFERRED] = "bulk, RCU and nolock frees and krealloc, for want of ftrace",
 	};
 	int path;
