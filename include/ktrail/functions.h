@@ -45,6 +45,17 @@ int kt_functions_listed(struct kt_instance *inst, enum kt_set_id id,
 bool kt_functions_contain(const struct kt_functions *functions, unsigned long ip);
 void kt_functions_free(struct kt_functions *functions);
 
+/* On a kernel that has no ftrace, hooks still compile, and setting one is refused. */
+#ifndef CONFIG_FUNCTION_TRACER
+struct ftrace_regs;
+
+struct ftrace_ops {
+	void (*func)(unsigned long ip, unsigned long parent, struct ftrace_ops *ops,
+		     struct ftrace_regs *regs);
+	void *private;
+};
+#endif
+
 /* An ftrace_ops and whether it is registered. Zero it, then set ops.func and ops.private. */
 struct kt_hook {
 	struct ftrace_ops ops;

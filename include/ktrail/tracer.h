@@ -117,6 +117,8 @@ struct kt_profiler {
  * @knobs: optional; ends with an empty entry
  * @state_size: each instance has this many zeroed bytes for the plugin
  * @profiler: optional; only the first plugin that has one is asked
+ * @functions_check: optional: refuse the sets of functions, as they now stand,
+ *	if @functions_changed would. It changes nothing: they are only proposed.
  * @functions_changed: optional: %KT_CHANGE_FUNCTIONS, whichever tracer is current.
  *	If anyone refuses the change, it is called again with the old lists.
  * @release: optional: free what the state holds. No tracer of the plugin runs.
@@ -129,6 +131,7 @@ struct kt_plugin {
 	const struct kt_knob *knobs;
 	size_t state_size;
 	const struct kt_profiler *profiler;
+	int (*functions_check)(struct kt_instance *inst, void *state);
 	int (*functions_changed)(struct kt_instance *inst, void *state);
 	void (*release)(struct kt_instance *inst, void *state);
 };

@@ -279,6 +279,7 @@ extern struct kt_plugin kt_nop_plugin;
 int kt_tracer_select(struct kt_instance *inst, const char *name);
 void kt_tracer_stop(struct kt_instance *inst);
 int kt_tracer_update(struct kt_instance *inst, enum kt_change change);
+int kt_functions_check(struct kt_instance *inst);
 int kt_functions_changed(struct kt_instance *inst);
 void kt_update_pins(struct kt_instance *inst);
 

@@ -212,3 +212,17 @@ int kt_functions_changed(struct kt_instance *inst)
 	}
 	return err ?: kt_tracer_update(inst, KT_CHANGE_FUNCTIONS);
 }
+
+/* Whether kt_functions_changed() would be refused, as far as can be told without trying. */
+int kt_functions_check(struct kt_instance *inst)
+{
+	int slot, err = 0;
+
+	for (slot = 0; !err && slot < KT_MAX_PLUGINS; slot++) {
+		if (inst->states[slot] && kt_plugins[slot]->functions_check)
+			err = kt_plugins[slot]->functions_check(inst, inst->states[slot]);
+	}
+	if (!err && inst->tracer->check)
+		err = inst->tracer->check(inst, inst->states[inst->plugin]);
+	return err;
+}

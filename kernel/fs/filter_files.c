@@ -57,6 +57,11 @@ static int set_word(void *edit, char *word)
 	return kt_set_edit_word(edit, word);
 }
 
+static int set_check(void *edit)
+{
+	return kt_set_edit_check(edit);
+}
+
 static int set_commit(void *edit)
 {
 	return kt_set_edit_commit(edit);
@@ -71,9 +76,9 @@ static void set_end(void *edit)
 const struct kt_word_ops kt_set_file_ops = {
 	.begin = set_begin,
 	.word = set_word,
+	.check = set_check,
 	.commit = set_commit,
 	.end = set_end,
-	.at_close = true,
 };
 
 const struct kt_entry kt_filter_files[] = {

@@ -41,14 +41,15 @@ struct kt_dirent {
  * @word: check a word, and add it to the edit
  * @commit: make the edit, or fail and change nothing
  * @end: free the edit
- * @at_close: an edit lasts until the file is closed, and not for one write
+ * @check: if given, an edit lasts until the file is closed, and not for one write.
+ *	Shells ignore what close() returns, so after a first line this says whether it would do.
  */
 struct kt_word_ops {
 	void *(*begin)(const struct kt_node *node, bool truncate);
 	int (*word)(void *edit, char *word);
 	int (*commit)(void *edit);
 	void (*end)(void *edit);
-	bool at_close;
+	int (*check)(void *edit);
 };
 
 /**

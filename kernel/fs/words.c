@@ -89,7 +89,7 @@ static int settle(struct kt_words *words, int err)
 	if (err) {
 		end(words);
 		words->splitter = (struct kt_splitter){};
-		words->failed = words->ops->at_close ? err : 0;
+		words->failed = words->ops->check ? err : 0;
 	}
 	return err;
 }
@@ -98,7 +98,7 @@ ssize_t kt_words_write(struct kt_words *words, const char __user *buffer, size_t
 {
 	char *text = count > MAX_WRITE ? ERR_PTR(-E2BIG) : kt_copy_text(buffer, count);
 	/* A program that writes whole blocks has cut its last word in two. */
-	bool more = words->ops->at_close || count % 4096 == 0;
+	bool more = words->ops->check || count % 4096 == 0;
 	int err;
 
 	mutex_lock(&kt_mutex);
@@ -109,7 +109,11 @@ ssize_t kt_words_write(struct kt_words *words, const char __user *buffer, size_t
 		end(words);
 		words->failed = err;
 	} else {
+		bool first = !words->edit;
+
 		err = begin(words) ?: kt_split(&words->splitter, text, take_word, words);
+		if (!err && first && words->ops->check && count && text[count - 1] == '\n')
+			err = words->ops->check(words->edit);
 		err = settle(words, err || more ? err : commit(words));
 	}
 	mutex_unlock(&kt_mutex);

@@ -71,6 +71,7 @@ struct kt_set_edit;
 
 struct kt_set_edit *kt_set_edit_begin(struct kt_instance *inst, enum kt_set_id id, bool truncate);
 int kt_set_edit_word(struct kt_set_edit *edit, char *word);
+int kt_set_edit_check(struct kt_set_edit *edit);
 int kt_set_edit_commit(struct kt_set_edit *edit);
 void kt_set_edit_end(struct kt_set_edit *edit);
 int kt_set_show(struct kt_instance *inst, enum kt_set_id id, struct seq_file *m);

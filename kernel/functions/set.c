@@ -202,7 +202,8 @@ int kt_set_edit_word(struct kt_set_edit *edit, char *word)
 	return 0;
 }
 
-static int compute(struct kt_set_edit *edit, struct kt_set *new)
+/* The set that the edit makes, but for its waiting patterns. */
+static int propose(struct kt_set_edit *edit, struct kt_set *new)
 {
 	const struct kt_set *old = &edit->inst->sets[edit->id];
 	struct kt_function_table *table = edit->table;
@@ -214,12 +215,39 @@ static int compute(struct kt_set_edit *edit, struct kt_set *new)
 		bitmap_andnot(edit->scratch, edit->scratch, edit->removed, table->count);
 		bitmap_or(edit->scratch, edit->scratch, edit->added, table->count);
 		err = kt_functions_from_bits(table, edit->scratch, &new->members);
+		bitmap_zero(edit->scratch, table->count);
 	}
 	new->in_use = new->members.count;
-	for (i = 0; i < KT_MAX_WAITING; i++) {
+	for (i = 0; i < KT_MAX_WAITING; i++)
+		new->in_use |= !!edit->waiting[i];
+	return err;
+}
+
+static int compute(struct kt_set_edit *edit, struct kt_set *new)
+{
+	int i, err = propose(edit, new);
+
+	for (i = 0; i < KT_MAX_WAITING; i++)
 		swap(new->waiting[i], edit->waiting[i]);
-		new->in_use |= !!new->waiting[i];
+	return err;
+}
+
+/* Ask whoever uses the set whether the edit so far would do. Hooks never read the sets. */
+int kt_set_edit_check(struct kt_set_edit *edit)
+{
+	struct kt_set *set = &edit->inst->sets[edit->id];
+	struct kt_set other = {};
+	int err;
+
+	if (!edit->changed && !edit->truncate)
+		return 0;
+	err = propose(edit, &other);
+	if (!err) {
+		swap(*set, other);
+		err = kt_functions_check(edit->inst);
+		swap(*set, other);
 	}
+	kt_set_destroy(&other);
 	return err;
 }
 

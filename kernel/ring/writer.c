@@ -138,7 +138,11 @@ static __always_inline struct kt_slot reserve(struct kt_ring *ring, u32 pid, u32
 	unsigned long state;
 	bool anchor, prefix;
 	u32 *word;
-	u64 now;
+	/*
+	 * A clock that takes a call is read only once. What it calls may be traced,
+	 * and would make every attempt fail. The decoder keeps such times in order.
+	 */
+	u64 now = !simple && ring->clock ? ring->clock() : 0;
 
 	if (ring->pid != pid)
 		WRITE_ONCE(ring->gate.admitted, KT_NO_PID);
@@ -148,7 +152,8 @@ static __always_inline struct kt_slot reserve(struct kt_ring *ring, u32 pid, u32
 
 		page = READ_ONCE(ring->page);
 		state = local_read(&page->state);
-		now = simple || !ring->clock ? kt_cycles() : ring->clock();
+		if (simple || !ring->clock)
+			now = kt_cycles();
 
 		anchor = state & KT_STATE_FRESH || now - ring->anchored >= KT_ANCHOR_REACH;
 		if (simple && anchor)

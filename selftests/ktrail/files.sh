@@ -225,6 +225,8 @@ test_every_file_and_option_is_documented()
 
 	for name in "$ktrail"/* per_cpu/cpu0/* options/*; do
 		name=${name##*/}
+		# These are the folders of the sample and of a test.
+		[[ ! $name =~ ^(switches|unwind)$ ]] || continue
 		[[ $name =~ ^(stats|trace_pipe_raw)$ ]] || has "^  ${name}[ /]" README
 		grep -rqE "\`([a-zA-Z_/]*/)?$name/?\`" "$manual" || fail "the manual lacks $name"
 	done

@@ -214,6 +214,39 @@ static void page_numbers_wrap(void)
 	ring_resize(&ring, 0);
 }
 
+/* As when the function tracer is on a function that the clock calls. */
+static u64 traced_clock(void)
+{
+	static bool inside;
+	u64 now = ++fake_cycles;
+
+	if (!inside) {
+		inside = true;
+		ring_write(&ring, 1, 0, 0);
+		inside = false;
+	}
+	return now;
+}
+
+static void a_traced_clock_does_not_starve_its_caller(void)
+{
+	u64 time = 0, count = 0;
+
+	ring_init(&ring, 64, true);
+	ring.clock = traced_clock;
+	ring.gate.held = KT_HOLD_SLOW_CLOCK;
+	for (u32 id = 1; id <= 1000; id++)
+		CHECK(ring_write(&ring, 1, 8, id));
+
+	kt_ring_reader_init(&consumer, &ring, &KT_CURSOR_START, SAME_UNITS, true);
+	for (; kt_ring_peek(&consumer); kt_ring_consume(&consumer), count++) {
+		CHECK(consumer.record.time >= time && consumer.record.time <= fake_cycles);
+		time = consumer.record.time;
+	}
+	CHECK(count == 2000);
+	ring_resize(&ring, 0);
+}
+
 static void gates_shut_and_wake(void)
 {
 	ring_init(&ring, 4, true);
@@ -239,4 +272,4 @@ static void gates_shut_and_wake(void)
 
 TAP_MAIN(TAP_TEST(overwriting_matches_the_model), TAP_TEST(discarding_matches_the_model),
 	 TAP_TEST(resizing_matches_the_model), TAP_TEST(page_numbers_wrap),
-	 TAP_TEST(gates_shut_and_wake))
+	 TAP_TEST(a_traced_clock_does_not_starve_its_caller), TAP_TEST(gates_shut_and_wake))

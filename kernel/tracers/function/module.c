@@ -30,9 +30,9 @@ static const struct kt_tracer tracers[] = {
 };
 
 struct kt_record_type kt_function_types[] = {
-	[KT_GRAPH_ENTRY] = { .name = "funcgraph_entry", .print = kt_graph_print_entry, .export = kt_graph_export_entry, },
-	[KT_GRAPH_EXIT] = { .name = "funcgraph_exit", .print = kt_graph_print_exit, .export = kt_graph_export_exit, },
-	[KT_SLOW_CALL] = { .name = "slow_call", .print = kt_slow_print },
+	[KT_GRAPH_ENTRY] = { "funcgraph_entry", kt_graph_print_entry, kt_graph_export_entry },
+	[KT_GRAPH_EXIT] = { "funcgraph_exit", kt_graph_print_exit, kt_graph_export_exit },
+	[KT_SLOW_CALL] = { "slow_call", kt_slow_print },
 	{},
 };
 
@@ -90,6 +90,13 @@ static const struct kt_knob knobs[] = {
 	{},
 };
 
+static int functions_check(struct kt_instance *inst, void *state)
+{
+	struct kt_function_state *function = state;
+
+	return (function->profile.on ? kt_graph_check(inst, state) : 0) ?: kt_slow_check(inst);
+}
+
 static int functions_changed(struct kt_instance *inst, void *state)
 {
 	return kt_profile_update(inst, state) ?: kt_slow_update(inst, state);
@@ -112,6 +119,7 @@ static struct kt_plugin plugin = {
 	.knobs = knobs,
 	.state_size = sizeof(struct kt_function_state),
 	.profiler = &kt_function_profiler,
+	.functions_check = functions_check,
 	.functions_changed = functions_changed,
 	.release = release,
 };

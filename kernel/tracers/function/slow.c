@@ -73,6 +73,18 @@ void kt_slow_print(struct kt_printer *p, const struct kt_record *record)
 	kt_printf(p, " took %llu.%03llu us\n", call->ns / NSEC_PER_USEC, call->ns % NSEC_PER_USEC);
 }
 
+int kt_slow_check(struct kt_instance *inst)
+{
+	struct kt_functions listed;
+	int err;
+
+	if (!kt_set_in_use(inst, KT_SET_SLOW))
+		return 0;
+	err = kt_functions_listed(inst, KT_SET_SLOW, &listed) ?: kt_net_check(inst, &listed);
+	kt_functions_free(&listed);
+	return err;
+}
+
 int kt_slow_update(struct kt_instance *inst, struct kt_function_state *function)
 {
 	bool on = kt_set_in_use(inst, KT_SET_SLOW);

@@ -24,6 +24,7 @@ struct kt_slow {
 	atomic_long_t calls;
 };
 
+int kt_slow_check(struct kt_instance *inst);
 int kt_slow_update(struct kt_instance *inst, struct kt_function_state *function);
 void kt_slow_release(struct kt_instance *inst, struct kt_slow *slow);
 int kt_slow_action_show(struct kt_instance *inst, void *state, struct seq_file *m);
