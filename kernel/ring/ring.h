@@ -142,9 +142,10 @@ u32 kt_decode(struct kt_cursor *cursor, const struct kt_page *page, u32 end, u64
 
 static __always_inline bool kt_ring_decode(struct kt_ring_reader *reader)
 {
-	reader->record.lost = reader->cursor.lost;
 	reader->next = kt_decode(&reader->cursor, &reader->copy, reader->end, reader->scale,
 				 &reader->record);
+	/* Only now: the record may have come with an anchor that tells of drops. */
+	reader->record.lost = reader->cursor.lost;
 	return reader->next;
 }
 

@@ -150,7 +150,7 @@ test_the_local_clock_is_the_kernels()
 	done
 	cat trace "$peer/trace" >"$tmp/both"
 	equal "$(printf 'ours theirs %.0s' {1..8} | xargs)" \
-		"$(awk '!/^#/ { print $4 + 0, $NF }' "$tmp/both" | sort -n | cut -d ' ' -f 2 | xargs)"
+		"$(awk '!/^#/ { print $4, $NF }' "$tmp/both" | sort -n | cut -d ' ' -f 2 | xargs)"
 }
 
 test_resizing_keeps_records()

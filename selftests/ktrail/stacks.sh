@@ -39,7 +39,7 @@ test_a_calls_stack_is_the_kernels()
 
 test_an_events_stack_is_the_kernels()
 {
-	local dir
+	local dir top
 
 	make_peer
 	for dir in "$peer" .; do
@@ -49,10 +49,13 @@ test_an_events_stack_is_the_kernels()
 	done
 	printf renamed >/proc/self/comm
 	kill -CONT "$BASHPID"
-	for dir in vfs_write do_send_sig_info; do
-		has . <(stack_from "$dir" .)
-		diff <(stack_from "$dir" "$peer") <(stack_from "$dir" .)
-	done
+	echo 0 >tracing_on
+	# Ours start in the function that has the event. The kernel's also have its own probe.
+	while read -r top; do
+		within 4 64 "$(stack_from "$top" . | wc -l)" "frames from $top"
+		diff <(stack_from "$top" "$peer") <(stack_from "$top" .)
+	done < <(awk 'after { print $2 } { after = /<stack trace>/ }' trace)
+	equal 2 "$(count '<stack trace>' trace)"
 	lacks '=> (kt_|on_|perf_)' trace
 }
 
