@@ -35,9 +35,9 @@ deb: ## build the Debian packages in build/deb
 demo: ## trace a workload in a guest
 	@$(GUEST)/run -k $(or $(KERNEL),6.12) -- selftests/demo.sh
 
-test: test-unit ## run the unit tests, then the suites on KERNEL (default: 6.1 and 6.12)
+test: test-unit ## run the unit tests, then the suites on KERNEL (default: 6.12 6.1:core)
 	@scripts/need-packages trace-cmd
-	@$(GUEST)/test selftests/ktrail $(or $(KERNEL),6.1 6.12)
+	@$(GUEST)/test selftests/ktrail $(or $(KERNEL),6.12 6.1:core)
 
 test-unit:
 	@$(GUEST)/provision

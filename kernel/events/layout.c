@@ -43,6 +43,14 @@ static void free_layout(struct kt_layout *layout)
 	kfree(layout);
 }
 
+/* The print format is the file's last line, unless it has breaks that are not escaped. */
+static bool has_line_breaks(const char *format)
+{
+	const char *print = strstr(format, "\nprint fmt:") + 1;
+
+	return strstr(print, "\\n") || strchr(print, '\n') != strrchr(print, '\n');
+}
+
 static int fill_layout(struct kt_instance *inst, struct kt_layout *layout)
 {
 	u32 id, type;
@@ -56,7 +64,7 @@ static int fill_layout(struct kt_instance *inst, struct kt_layout *layout)
 		return PTR_ERR(layout->kernel_fields);
 	layout->id = id;
 	layout->fields = layout->kernel_fields;
-	layout->multiline = strstr(strstr(layout->format, "\nprint fmt:"), "\\n");
+	layout->multiline = has_line_breaks(layout->format);
 
 	err = choose_native(layout);
 	if (err)

@@ -221,14 +221,18 @@ test_the_tree_cannot_be_changed()
 
 test_every_file_and_option_is_documented()
 {
-	local name manual=$suite_dir/../../Documentation
+	local name manual readme
 
+	# shellcheck disable=SC2016 # these are Markdown's backquotes
+	manual=$(grep -ohE '`[^` ]+`' "$suite_dir"/../../Documentation/*.md)
+	readme=$(<README)
 	for name in "$ktrail"/* per_cpu/cpu0/* options/*; do
 		name=${name##*/}
 		# These are the folders of the sample and of a test.
 		[[ ! $name =~ ^(switches|unwind)$ ]] || continue
-		[[ $name =~ ^(stats|trace_pipe_raw)$ ]] || has "^  ${name}[ /]" README
-		grep -rqE "\`([a-zA-Z_/]*/)?$name/?\`" "$manual" || fail "the manual lacks $name"
+		[[ $name =~ ^(stats|trace_pipe_raw)$ || $readme = *$'\n'"  $name"[\ /]* ]] ||
+			fail "README lacks $name"
+		[[ $manual =~ [\`/]"$name"/?\` ]] || fail "the manual lacks $name"
 	done
 }
 

@@ -174,7 +174,7 @@ drain()
 run_test()
 {
 	set -eE
-	trap 'echo "line $LINENO: $BASH_COMMAND"' ERR
+	trap 'echo "line $LINENO: $BASH_COMMAND" >&2' ERR
 	trap 'kill $(jobs -p) 2>/dev/null || :; wait' EXIT
 	prepare
 	mkdir "$ktrail/instances/$instance"

@@ -89,6 +89,7 @@ DEFINE_ACTION(states, ktrail_test_states);
 
 /* Enough calls for an interrupt to turn a page now and then. */
 #define BURST 50
+#define TASK_CALLS_FOR_EACH 20
 
 #define DEFINE_BURST(name, index)                        \
 	static noinline void ktrail_test_in_##name(void) \
@@ -178,7 +179,9 @@ static long run_on_cpu0(void *unused)
 
 	queue_work_on(1, system_highpri_wq, &work);
 	while (READ_ONCE(rounds_left)) {
-		task_burst();
+		/* However slow the other CPU is, the buffer must hold all these. */
+		if (nested[0] < (READ_ONCE(nested[2]) + BURST) * TASK_CALLS_FOR_EACH)
+			task_burst();
 		cond_resched();
 	}
 	flush_work(&work);
