@@ -37,8 +37,7 @@ KT_ABSENT(preempt_disable, preempt_enable);
 KT_ABSENT(tasklet_entry, tasklet_exit);
 #endif
 
-/* Linux 6.5 */
-#if defined(CONFIG_SMP) && __has_include("trace/events/csd.h")
+#if defined(CONFIG_SMP) && defined(KT_HAVE_CSD_TRACEPOINTS)
 #include <trace/events/csd.h>
 #else
 KT_ABSENT(csd_function_entry, csd_function_exit);

@@ -85,7 +85,7 @@ static int shrink_caches(void)
 }
 
 /* Give RCU callbacks and work items the time to free what they will, and until @deadline. */
-static int settle(int dir, uint64_t deadline)
+static int await_frees(int dir, uint64_t deadline)
 {
 	uint64_t count = 0, before = 0;
 	int quiet = 0, status = STATUS_OK;
@@ -222,7 +222,7 @@ static int leaks_conclude(int dir, const struct args *args)
 {
 	struct findings findings = {};
 	uint64_t end = slab_now();
-	int status = settle(dir, args->command ? end + older_than_ns : 0);
+	int status = await_frees(dir, args->command ? end + older_than_ns : 0);
 
 	if (!status && older_than_ns && !args->command)
 		status = control_set(dir, "slab/min_age_ms", "%llu",
