@@ -142,7 +142,8 @@ void kt_reader_begin(struct kt_reader *reader)
 
 	if (consumer || !buffer)
 		buffer = reader->mode == KT_READ_SNAPSHOT ? kt_spare(inst) : kt_live(inst);
-	start = buffer != reader->buffer || buffer->generation != reader->generation;
+	start = !reader->buffer || buffer != reader->buffer ||
+		buffer->generation != reader->generation;
 	/* The records that this reader set out to show are gone. */
 	if (start && reader->buffer && !consumer)
 		return;

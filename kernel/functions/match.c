@@ -115,8 +115,9 @@ void kt_functions_to_bits(struct kt_function_table *table, const struct kt_funct
 /* For any context. */
 bool kt_functions_contain(const struct kt_functions *functions, unsigned long ip)
 {
-	return functions->all ||
-	       __inline_bsearch(&ip, functions->ips, functions->count, sizeof(ip), compare_ips);
+	if (functions->all || !functions->ips)
+		return functions->all;
+	return __inline_bsearch(&ip, functions->ips, functions->count, sizeof(ip), compare_ips);
 }
 EXPORT_SYMBOL_GPL(kt_functions_contain);
 

@@ -231,15 +231,16 @@ static __always_inline bool step(struct frame *frame, union note note)
 	return true;
 }
 
-/* Store the frames from @first on. Returns their end, or NULL if one has no usable note. */
-static __always_inline unsigned long *walk_by_notes(struct frame frame, unsigned long first,
-						    unsigned long *out, unsigned long *end)
+/* Store the frames from @first on. Returns how many, or -1 if one has no usable note. */
+static __always_inline int walk_by_notes(struct frame frame, unsigned long first,
+					 unsigned long *entries, unsigned int room)
 {
+	unsigned long *out = entries, *end = entries + room;
 	u64 *table = notes;
 
 	while (first && frame.ip != first) {
 		if (!step(&frame, find_note(table, frame.ip)))
-			return NULL;
+			return -1;
 	}
 
 	while (out < end) {
@@ -250,25 +251,25 @@ static __always_inline unsigned long *walk_by_notes(struct frame frame, unsigned
 		if (likely(step(&frame, note)))
 			continue;
 		if (note.rule != RULE_REGS)
-			return note.rule == RULE_END ? out : NULL;
+			return note.rule == RULE_END ? out - entries : -1;
 		if (user_mode(regs) || out == end)
 			break;
 		*out++ = regs->ip;
 		frame = step_from_regs(regs);
 		if (!frame.ip)
-			return NULL;
+			return -1;
 	}
-	return out;
+	return out - entries;
 }
 
 noinline unsigned int kt_walk(unsigned long first, unsigned long *entries, unsigned int room)
 {
 	unsigned long bp = (unsigned long)__builtin_frame_address(0);
 	struct frame caller = { _RET_IP_, bp + 2 * sizeof(long), peek(bp) };
-	unsigned long *end = walk_by_notes(caller, first, entries, entries + room);
-	unsigned int count = end ? end - entries :
-				   walk_by_kernel(NULL, caller.sp, first, entries, room);
+	int count = walk_by_notes(caller, first, entries, room);
 
+	if (count < 0)
+		count = walk_by_kernel(NULL, caller.sp, first, entries, room);
 	/* Not a tail call: the kernel's unwinder must find our caller where we did. */
 	barrier();
 	return count;
@@ -277,12 +278,10 @@ noinline unsigned int kt_walk(unsigned long first, unsigned long *entries, unsig
 unsigned int kt_walk_regs(struct pt_regs *regs, unsigned long *entries, unsigned int room)
 {
 	struct frame caller = step_from_regs(regs);
-	unsigned long *end = NULL;
+	int count = caller.ip ? walk_by_notes(caller, 0, entries + 1, room - 1) : -1;
 
 	entries[0] = regs->ip;
-	if (caller.ip)
-		end = walk_by_notes(caller, 0, entries + 1, entries + room);
-	return end ? end - entries : walk_by_kernel(regs, 0, 0, entries, room);
+	return count < 0 ? walk_by_kernel(regs, 0, 0, entries, room) : count + 1;
 }
 
 int kt_frames_alloc(void)

@@ -18,7 +18,7 @@ static size_t make_input(uint8_t *input)
 
 	while (fuzz_tokens[nr_tokens])
 		nr_tokens++;
-	while (pieces--) {
+	while (nr_tokens && pieces--) {
 		const char *token = fuzz_tokens[tap_random(nr_tokens)];
 		size_t len = *token ? strlen(token) : 1;
 
