@@ -160,6 +160,7 @@ static int prepare_writing(struct file *file, struct kt_file *open)
 
 static int file_open(struct inode *inode, struct file *file)
 {
+	static struct lock_class_key lock_class;
 	const struct kt_node *node = kt_node(inode);
 	struct kt_file *open;
 	int err = kt_node_pin(node);
@@ -174,6 +175,8 @@ static int file_open(struct inode *inode, struct file *file)
 	if (err)
 		goto err_free;
 	open->node = node;
+	/* We read tracefs's seq_files under kt_mutex, and so under this one's lock. */
+	lockdep_set_class(&((struct seq_file *)file->private_data)->lock, &lock_class);
 
 	err = file->f_mode & FMODE_WRITE ? prepare_writing(file, open) : 0;
 	if (!err)

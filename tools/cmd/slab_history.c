@@ -34,12 +34,13 @@ static int hash_address(int root, const char *given, char **shown)
 	slab_await_hashing();
 	status = control_set(instance.dir, "slab/address", "%s", given);
 	*shown = status ? NULL : file_read(instance.dir, "slab/address");
-	if (*shown)
+	if (*shown) {
 		(*shown)[strcspn(*shown, "\n")] = '\0';
-	else if (!status)
+		if (!**shown)
+			status = fail(STATUS_USAGE, "no object has the address '%s'", given);
+	} else if (!status) {
 		status = fail_errno(errno, "cannot read slab/address");
-	if (!status && !**shown)
-		status = fail(STATUS_USAGE, "no object has the address '%s'", given);
+	}
 	return instance_destroy(&instance) ?: status;
 }
 

@@ -66,7 +66,7 @@ static void copy_contents(void *to, const unsigned long *from, u32 size)
 	u32 done;
 
 	for (done = 0; done < size; done += sizeof(long)) {
-		unsigned long word = READ_ONCE_NOCHECK(*from++);
+		unsigned long word = READ_ONCE_NOCHECK(from[done / sizeof(long)]);
 
 		memcpy(to + done, &word, min_t(u32, size - done, sizeof(word)));
 	}
