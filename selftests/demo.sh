@@ -31,4 +31,4 @@ printf '\n== A mistake changes nothing, and says why\n'
 step "echo vfs_raed >set_ftrace_filter || cat error_log"
 
 printf '\n== Through the command: what does removing it call?\n'
-step "ktrail function -l '*unlink*' -- rm /tmp/copy"
+step "ktrail function -l '*_unlink*' -- rm /tmp/copy"
