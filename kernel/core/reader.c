@@ -6,8 +6,8 @@
 
 #include "core/reader.h"
 
-static void get_tail(struct kt_instance *inst, struct kt_cpu_buffer *cpu_buffer,
-		     struct kt_cursor *tail)
+/* Copy where the ring's consumer stands. */
+void kt_get_tail(struct kt_instance *inst, struct kt_cpu_buffer *cpu_buffer, struct kt_cursor *tail)
 {
 	spin_lock(&inst->tail_lock);
 	*tail = cpu_buffer->tail;
@@ -23,7 +23,7 @@ void kt_buffer_stats(struct kt_instance *inst, struct kt_buffer *buffer, int whi
 
 	*total = (struct kt_ring_stats){};
 	for_each_cpu(cpu, kt_cpus(which)) {
-		get_tail(inst, kt_cpu_buffer(buffer, cpu), &tail);
+		kt_get_tail(inst, kt_cpu_buffer(buffer, cpu), &tail);
 		kt_ring_stats(kt_buffer_ring(buffer, cpu), &tail, &stats);
 		total->read += stats.read;
 		total->entries += stats.entries;
@@ -117,7 +117,7 @@ static void start_ring(struct kt_reader *reader, struct kt_ring_reader *ring)
 	struct kt_cursor tail;
 	u32 sequence;
 
-	get_tail(reader->inst, cpu_buffer, &tail);
+	kt_get_tail(reader->inst, cpu_buffer, &tail);
 	kt_ring_reader_init(ring, &cpu_buffer->ring, &tail, kt_clock_scale(reader->inst->clock),
 			    consumer);
 	ring->limit = kt_ring_head(ring->ring, &sequence);

@@ -55,6 +55,9 @@ static inline struct kt_ring_reader *kt_reader_ring(struct kt_reader *reader)
 	return reader->heap[0];
 }
 
+void kt_get_tail(struct kt_instance *inst, struct kt_cpu_buffer *cpu_buffer,
+		 struct kt_cursor *tail);
+
 /* Needs a batch, buffer_sem or kt_mutex. */
 void kt_buffer_stats(struct kt_instance *inst, struct kt_buffer *buffer, int which,
 		     struct kt_ring_stats *total);

@@ -8,7 +8,7 @@
  */
 #include <linux/sched/signal.h>
 
-#include "core/core.h"
+#include "core/reader.h"
 
 static void wake_readers(struct irq_work *work)
 {
@@ -43,9 +43,7 @@ static bool ring_ready(struct kt_instance *inst, struct kt_cpu_buffer *cpu_buffe
 	u32 head, pages;
 	u64 written;
 
-	spin_lock(&inst->tail_lock);
-	tail = cpu_buffer->tail;
-	spin_unlock(&inst->tail_lock);
+	kt_get_tail(inst, cpu_buffer, &tail);
 	written = kt_ring_head(ring, &head);
 
 	if (!percent) {
