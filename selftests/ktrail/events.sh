@@ -24,11 +24,12 @@ workload()
 
 # lines_from PID DIR: the records of tasks from PID on, without their names and times.
 # For a system call, the kernel counts its own tracepoint in the preempt depth.
+# A zombie's parent can reap it between the two tracers' looks at its state.
 lines_from()
 {
 	sed -nE 's/^.{16}-([0-9]+) +(\[[0-9]+\]) (.).(...) +[0-9.]+:/\1 \2 \3\4/p' "$2/trace" |
 		awk -v first="$1" '$1 >= first && $1 <= last' last="$last_pid" |
-		sed -E 's/.. (sys_[a-z0-9_]+[ (])/ \1/' | sort
+		sed -E 's/.. (sys_[a-z0-9_]+[ (])/ \1/; s/prev_state=X/prev_state=Z/' | sort
 }
 
 # both FILE TEXT
