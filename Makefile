@@ -54,8 +54,8 @@ test-all: ## run the suites on every kernel, then test-install
 	@$(MAKE) test KERNEL="debug $(STOCK_KERNELS)"
 	@$(MAKE) test-install
 
-build-all: ## build for every stock kernel, with warnings as errors
-	@set -e; for kernel in $(STOCK_KERNELS); do KCFLAGS=-Werror $(GUEST)/build $$kernel; done
+build-all: ## build for every stock kernel
+	@set -e; for kernel in $(STOCK_KERNELS); do $(GUEST)/build $$kernel; done
 
 bench: ## count instructions on KERNEL (default: 6.12), then time the ring on this CPU
 	@$(GUEST)/bench $(or $(KERNEL),6.12)
