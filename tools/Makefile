@@ -16,7 +16,7 @@ completiondir	= $(DESTDIR)$(PREFIX)/share/bash-completion/completions
 
 version		:= $(shell sed -n 's/^PACKAGE_VERSION="\(.*\)"/\1/p' ../dkms.conf)
 libraries	:= libkmod libtraceevent
-sources		:= main.c $(wildcard cmd/*.c lib/*.c)
+sources		:= main.c $(wildcard */*.c)
 objects		:= $(sources:%.c=$(O)/obj/%.o)
 pages		:= $(wildcard man/*.8)
 
@@ -35,7 +35,7 @@ $(O)/obj/%.o: %.c Makefile ../dkms.conf | libraries
 
 libraries:
 	@$(PKG_CONFIG) --exists $(libraries) || { echo >&2 "ktrail needs $(libraries)" \
-		"(on Debian: apt install pkg-config libkmod-dev libtraceevent-dev)"; false; }
+		"(on Debian: apt install pkgconf protobuf-c-compiler" $$(cat packages)")"; false; }
 
 sparse:
 	@for source in $(sources); do \
