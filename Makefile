@@ -35,16 +35,18 @@ deb: ## build the Debian packages in build/deb
 demo: ## trace a workload in a guest
 	@$(GUEST)/run -k $(or $(KERNEL),6.12) -- selftests/demo.sh
 
-test: test-unit ## run the unit tests, then the suites on KERNEL (default: 6.12 6.1:core)
+test: test-unit ## run the unit and host tests, then the suites on KERNEL (default: 6.12 6.1:core)
 	@scripts/need-packages trace-cmd
 	@$(GUEST)/test selftests/ktrail $(or $(KERNEL),6.12 6.1:core)
 
 test-unit:
 	@$(GUEST)/provision
 	@$(if $(SUITES),,$(MAKE) -C selftests unit)
+	@$(MAKE) -C selftests host
 
 test-peers: ## compare with other tracers, on KERNEL (default: 6.12)
 	@scripts/need-packages $(PEERS)
+	@$(MAKE) -C selftests host-peers
 	@$(GUEST)/test selftests/peers $(or $(KERNEL),6.12)
 
 test-install: ## install, use and remove ktrail in a clean Debian guest

@@ -1,6 +1,8 @@
 # SPDX-License-Identifier: GPL-2.0-only
 #
 #   make unit         run the unit and property tests on this machine, under sanitizers
+#   make host         run the suites of host/ on this machine: they load and mount nothing
+#   make host-peers   those of host/peers/, which need other people's tools
 #   make run_tests    run the suites in the running kernel: for a test machine only
 #   make fuzz         run each fuzzer for FUZZ_SECONDS, under libFuzzer
 #   make bench-host   run the benchmarks that time this machine's CPU
@@ -60,6 +62,22 @@ $(O)/shim: $(shell grep -rl 'include <' $(top)/kernel $(top)/include)
 unit: $(units) $(fuzzers)
 	@./run $^
 
+# The scripts under host/ find the command and the helpers on PATH. SUITES picks some.
+PROGRAMS ?= $(or $(KTRAIL_OUT),$(top)/build)/$(shell uname -m)-programs
+on_host	= PATH=$(PROGRAMS)/tools:$(PROGRAMS)/helpers:$$PATH
+scripts	= $(filter-out %lib.sh,$(wildcard $(patsubst %,$(1)/%.sh,$(or $(SUITES),*))))
+
+host-programs:
+	@mkdir -p $(PROGRAMS)/tools
+	@flock $(PROGRAMS).lock $(MAKE) -s -C $(top)/tools O=$(PROGRAMS)/tools
+	@flock $(PROGRAMS).lock $(MAKE) -s O=$(PROGRAMS)/helpers helpers
+
+host: $(if $(call scripts,host),host-programs)
+	@$(if $^,$(on_host) ./run $(call scripts,host))
+
+host-peers: $(if $(call scripts,host/peers),host-programs)
+	@$(if $^,$(on_host) ./run $(call scripts,host/peers))
+
 fuzz:
 	@$(top)/scripts/need-packages clang libclang-rt-dev
 	@$(MAKE) O=$(O)/libfuzzer CC=clang CFLAGS='-O2 -g -w -fsanitize=fuzzer -DLIBFUZZER' run-fuzzers
@@ -67,8 +85,8 @@ fuzz:
 run-fuzzers: $(fuzzers)
 	@set -e; cd $(O); for fuzzer in $^; do $$fuzzer -max_total_time=$(FUZZ_SECONDS) -verbosity=0; done
 
-bench-host: $(benches)
-	@set -e; for bench in $^; do $$bench; done
+bench-host: $(if $(SUITES),$(filter $(SUITES:%=$(O)/bench/%),$(benches)),$(benches)) | host-programs
+	@set -e; for bench in $^ $(call scripts,host/bench); do $(on_host) $$bench; done
 
 modules:
 	$(MAKE) -C $(top) KDIR=$(KDIR) all
@@ -85,4 +103,5 @@ run_tests: all
 clean:
 	rm -rf $(O)
 
-.PHONY: all helpers unit fuzz run-fuzzers bench-host modules run_tests clean
+.PHONY: all helpers unit host-programs host host-peers fuzz run-fuzzers bench-host modules \
+	run_tests clean

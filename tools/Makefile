@@ -6,6 +6,7 @@
 O		?= .
 PREFIX		?= /usr/local
 PKG_CONFIG	?= pkg-config
+PROTOC_C	?= protoc-c
 CFLAGS		?= -O2 -g
 # WERROR= builds with a compiler whose warnings are newer than this code.
 WERROR		?= -Werror
@@ -15,29 +16,41 @@ mandir		= $(DESTDIR)$(PREFIX)/share/man/man8
 completiondir	= $(DESTDIR)$(PREFIX)/share/bash-completion/completions
 
 version		:= $(shell sed -n 's/^PACKAGE_VERSION="\(.*\)"/\1/p' ../dkms.conf)
-libraries	:= libkmod libtraceevent
+libraries	:= libdw libelf libkmod libprotobuf-c libtraceevent zlib
 sources		:= main.c $(wildcard */*.c)
-objects		:= $(sources:%.c=$(O)/obj/%.o)
+# DIR/NAME.proto gives "DIR/NAME.pb-c.h", and the code behind it.
+protos		:= $(patsubst %.proto,$(O)/obj/%.pb-c,$(wildcard */*.proto))
+generated	:= $(protos:=.h)
+objects		:= $(sources:%.c=$(O)/obj/%.o) $(protos:=.o)
 pages		:= $(wildcard man/*.8)
 
-FLAGS = -std=gnu11 -D_GNU_SOURCE -DKTRAIL_VERSION='"$(version)"' -I. \
+FLAGS = -std=gnu11 -D_GNU_SOURCE -DKTRAIL_VERSION='"$(version)"' -I. -I$(O)/obj \
 	-Wall -Wextra -Wmissing-prototypes -Wshadow -Wno-unused-parameter $(WERROR) \
 	$(patsubst -I%,-isystem %,$(shell $(PKG_CONFIG) --cflags $(libraries)))
 
 all: $(O)/ktrail
 
 $(O)/ktrail: $(objects)
-	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(shell $(PKG_CONFIG) --libs $(libraries)) $(LDLIBS)
+	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(shell $(PKG_CONFIG) --libs $(libraries)) \
+		-liberty $(LDLIBS)
 
-$(O)/obj/%.o: %.c Makefile ../dkms.conf | libraries
+$(O)/obj/%.o: %.c Makefile ../dkms.conf | libraries $(generated)
 	@mkdir -p $(@D)
 	$(CC) $(FLAGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c -o $@ $<
 
+$(O)/obj/%.pb-c.c $(O)/obj/%.pb-c.h: %.proto | libraries
+	@mkdir -p $(@D)
+	$(PROTOC_C) --c_out=$(O)/obj $<
+
+$(O)/obj/%.pb-c.o: $(O)/obj/%.pb-c.c | $(generated)
+	$(CC) $(FLAGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c -o $@ $<
+
 libraries:
-	@$(PKG_CONFIG) --exists $(libraries) || { echo >&2 "ktrail needs $(libraries)" \
+	@$(PKG_CONFIG) --exists $(libraries) && command -v $(PROTOC_C) >/dev/null || { \
+		echo >&2 "ktrail needs $(PROTOC_C) and $(libraries)" \
 		"(on Debian: apt install pkgconf protobuf-c-compiler" $$(cat packages)")"; false; }
 
-sparse:
+sparse: $(generated)
 	@for source in $(sources); do \
 		sparse -Wsparse-error $(FLAGS) $$source || exit; \
 	done
@@ -55,4 +68,5 @@ clean:
 
 -include $(objects:.o=.d)
 
+.SECONDARY: $(protos:=.c)
 .PHONY: all libraries sparse install uninstall clean

@@ -9,6 +9,7 @@ ktrail=/sys/kernel/ktrail
 tracefs=/sys/kernel/tracing
 suite_dir=$(dirname "$(realpath "${BASH_SOURCE[0]}")")
 KSFT_SKIP=4
+needs_root=1
 export LC_ALL=C
 
 fail()
@@ -176,10 +177,15 @@ run_test()
 	set -eE
 	trap 'echo "line $LINENO: $BASH_COMMAND" >&2' ERR
 	trap 'kill $(jobs -p) 2>/dev/null || :; wait' EXIT
+	enter_test
+	"$1"
+}
+
+enter_test()
+{
 	prepare
 	mkdir "$ktrail/instances/$instance"
 	cd "$ktrail/instances/$instance"
-	"$1"
 }
 
 # Runs before each test. A suite may replace it.
@@ -207,7 +213,7 @@ run_tests()
 
 	read -ra tests <<<"${TESTS:-$(sed -n 's/^test_\(.*\)()$/\1/p' "$0" | tr '\n' ' ')}"
 	echo "TAP version 13"
-	if [ "$EUID" != 0 ]; then
+	if [[ $needs_root && $EUID != 0 ]]; then
 		echo "1..0 # SKIP needs root"
 		exit "$KSFT_SKIP"
 	fi
