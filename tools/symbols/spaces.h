@@ -1,0 +1,44 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef KTRAIL_SPACES_H
+#define KTRAIL_SPACES_H
+
+#include <sys/types.h>
+#include <time.h>
+
+#include "frame.h"
+
+/*
+ * What each process had mapped, and when. It answers for processes that have
+ * since called exec or dlclose, or exited, and for those in containers. A
+ * process is named by its thread group's id. Not thread-safe.
+ */
+struct spaces;
+
+/* As a time: the last that is known of the process. */
+#define SPACES_LATEST UINT64_MAX
+
+/*
+ * Start to follow process @pid and its descendants, or every process if @pid
+ * is 0. Do so before sampling starts. Times are nanoseconds of @clock:
+ * CLOCK_MONOTONIC, CLOCK_MONOTONIC_RAW or CLOCK_BOOTTIME. If the kernel will
+ * not report changes, this says so, and /proc alone is used.
+ */
+struct spaces *spaces_open(pid_t pid, clockid_t clock);
+void spaces_close(struct spaces *spaces);
+
+/*
+ * Call spaces_update() when this is readable, or else every 100 ms or so, so
+ * that files are caught before they go. A lookup updates by itself if it must.
+ */
+int spaces_fd(const struct spaces *spaces);
+void spaces_update(struct spaces *spaces);
+/* How many changes the kernel dropped. Show it, unless it is 0. */
+uint64_t spaces_lost(const struct spaces *spaces);
+
+/* @address may have FRAME_RETURN set; frame->address does not. */
+void spaces_frame(struct spaces *spaces, pid_t pid, uint64_t time, uint64_t address,
+		  struct frame *frame);
+/* The name that thread @tid had, or NULL. */
+const char *spaces_comm(struct spaces *spaces, pid_t tid, uint64_t time);
+
+#endif /* KTRAIL_SPACES_H */
