@@ -35,6 +35,7 @@ enum kt_change {
  * @update: optional: settings changed while it runs. On failure, the core puts
  *	the old ones back, and the tracer must be as it was.
  * @clear: optional: the buffer has been emptied, as it also is just after @start
+ * @switched: optional: tracing_on was written, for a tracer that keeps its own buffers
  * @print_header: optional: the lines of the trace file's header after the first two
  * @print_line: optional: lay out the line of every record, whatever its type
  * @reader_size: bytes of &kt_printer.cpu_state that @print_line needs
@@ -50,6 +51,7 @@ struct kt_tracer {
 	void (*stop)(struct kt_instance *inst, void *state);
 	int (*update)(struct kt_instance *inst, void *state, enum kt_change change);
 	void (*clear)(struct kt_instance *inst, void *state);
+	void (*switched)(struct kt_instance *inst, void *state);
 	void (*print_header)(struct kt_printer *p, void *state);
 	void (*print_line)(struct kt_printer *p, const struct kt_record *record);
 	size_t reader_size;
@@ -82,6 +84,7 @@ struct kt_record_type {
  * @show: for any other file: print it
  * @store: if that file is writable: take @text, which has no surrounding
  *	space, or refuse it and change nothing
+ * @read: for a folder that has a stream for each CPU: read(2), outside the mutex
  */
 struct kt_knob {
 	const char *name;
@@ -93,6 +96,7 @@ struct kt_knob {
 	enum kt_set_id set;
 	int (*show)(struct kt_instance *inst, void *state, struct seq_file *m);
 	int (*store)(struct kt_instance *inst, void *state, char *text);
+	ssize_t (*read)(void *state, int cpu, char __user *buffer, size_t count, bool nonblock);
 };
 
 /**

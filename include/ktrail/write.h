@@ -176,6 +176,9 @@ static __always_inline bool kt_write(const struct kt_sink *sink, unsigned int he
 void kt_set_tracing(struct kt_instance *inst, bool on);
 bool kt_is_tracing(struct kt_instance *inst);
 
+/* The time on the instance's trace_clock. */
+u64 kt_instance_time(struct kt_instance *inst);
+
 /* Swap the live and the spare buffer. False if no spare is allocated: see kt_snapshot_get(). */
 bool kt_snapshot(struct kt_instance *inst);
 

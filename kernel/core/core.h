@@ -266,7 +266,7 @@ const struct kt_record_type *kt_plugin_type(u16 id); /* needs only a pin */
 
 static inline bool kt_knob_is_number(const struct kt_knob *knob)
 {
-	return !knob->show && !knob->set;
+	return !knob->show && !knob->set && !knob->read;
 }
 
 static inline u64 *kt_knob_value(const struct kt_knob *knob, void *state)

@@ -73,6 +73,12 @@ bool kt_is_tracing(struct kt_instance *inst)
 }
 EXPORT_SYMBOL_GPL(kt_is_tracing);
 
+u64 kt_instance_time(struct kt_instance *inst)
+{
+	return READ_ONCE(inst->clock)->read();
+}
+EXPORT_SYMBOL_GPL(kt_instance_time);
+
 /* Writers that have already found their ring finish their record in it. */
 bool kt_snapshot(struct kt_instance *inst)
 {

@@ -75,12 +75,16 @@ static int on_show(const struct kt_node *node, struct seq_file *m)
 
 static int on_store(const struct kt_node *node, char *text)
 {
+	struct kt_instance *inst = node->inst;
 	u64 on;
-	int err = kt_parse_number(node->inst, text, 0, U64_MAX, &on);
+	int err = kt_parse_number(inst, text, 0, U64_MAX, &on);
 
-	if (!err)
-		kt_set_tracing(node->inst, on);
-	return err;
+	if (err)
+		return err;
+	kt_set_tracing(inst, on);
+	if (inst->tracer->switched)
+		inst->tracer->switched(inst, inst->states[inst->plugin]);
+	return 0;
 }
 
 static int cpumask_show(const struct kt_node *node, struct seq_file *m)

@@ -19,6 +19,7 @@ struct kt_entry;
  * @index: which CPU, option or plugin. Children inherit it; it starts as %KT_ALL_CPUS.
  * @object: which knob, system or event. Children inherit it too.
  * @serial: for the entry's own use
+ * @cpu: which CPU, where @index is a plugin
  */
 struct kt_node {
 	struct kt_instance *inst;
@@ -26,6 +27,7 @@ struct kt_node {
 	int index;
 	void *object;
 	u32 serial;
+	int cpu;
 };
 
 struct kt_dirent {

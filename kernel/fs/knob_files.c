@@ -71,6 +71,60 @@ static const struct kt_entry set_file = {
 	.owner = plugin_owner,
 };
 
+static int knob_stream_open(struct inode *inode, struct file *file)
+{
+	const struct kt_node *node = kt_node(inode);
+	int err = kt_node_pin(node);
+
+	if (err)
+		return err;
+	mutex_lock(&kt_mutex);
+	file->private_data = kt_plugin_state(node->inst, node->index);
+	mutex_unlock(&kt_mutex);
+	if (file->private_data)
+		return stream_open(inode, file);
+	kt_node_unpin(node);
+	return -ENOMEM;
+}
+
+static ssize_t knob_stream_read(struct file *file, char __user *buffer, size_t count, loff_t *pos)
+{
+	const struct kt_node *node = kt_node(file_inode(file));
+	const struct kt_knob *knob = node->object;
+
+	return knob->read(file->private_data, node->cpu, buffer, count, file->f_flags & O_NONBLOCK);
+}
+
+static int knob_stream_release(struct inode *inode, struct file *file)
+{
+	kt_node_unpin(kt_node(inode));
+	return 0;
+}
+
+static const struct file_operations stream_fops = {
+	.open = knob_stream_open,
+	.read = knob_stream_read,
+	.release = knob_stream_release,
+};
+
+static const struct kt_entry stream_file = {
+	.fops = &stream_fops,
+	.mode = 0440,
+	.exists = plugin_exists,
+	.owner = plugin_owner,
+};
+
+static int next_stream(const struct kt_node *dir, unsigned long *pos, struct kt_dirent *out)
+{
+	int found = kt_next_per_cpu(pos, out, "cpu", &stream_file);
+
+	out->node.cpu = out->node.index;
+	out->node.index = dir->index;
+	return found;
+}
+
+static const struct kt_entry stream_folder = { .next = next_stream, .exists = plugin_exists };
+
 static int next_knob(const struct kt_node *dir, unsigned long *pos, struct kt_dirent *out)
 {
 	const struct kt_knob *knob = kt_plugins[dir->index]->knobs;
@@ -82,8 +136,8 @@ static int next_knob(const struct kt_node *dir, unsigned long *pos, struct kt_di
 		return false;
 	++*pos;
 	out->name = knob->name;
-	out->mode = knob->show && !knob->store ? 0440 : 0640;
-	out->node.entry = knob->set ? &set_file : &knob_file;
+	out->mode = knob->show && !knob->store ? 0440 : 0;
+	out->node.entry = knob->read ? &stream_folder : knob->set ? &set_file : &knob_file;
 	out->node.object = (void *)knob;
 	return true;
 }
