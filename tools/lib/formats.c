@@ -8,7 +8,7 @@
 #include "events.h"
 #include "file.h"
 #include "formats.h"
-#include "symbols.h"
+#include "symbols/kernel.h"
 
 struct formats {
 	struct tep_handle *tep;

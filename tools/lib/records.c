@@ -10,7 +10,7 @@
 #include "output.h"
 #include "pages.h"
 #include "records.h"
-#include "symbols.h"
+#include "symbols/kernel.h"
 
 #define BATCH 1024
 #define COMM_WIDTH 16

@@ -4,7 +4,12 @@
 
 #include "frame.h"
 
-/* Addresses in the running kernel and its modules. The first call reads /proc/kallsyms. */
+/*
+ * Addresses in the running kernel and its modules. The first lookup reads
+ * /proc/kallsyms, unless this has. Call it again to take in modules that were
+ * loaded since; it is cheap if there are none.
+ */
+void kernel_read_symbols(void);
 
 /* @returns: @address is a return address, as are all but the innermost of a stack. */
 void kernel_frame(uint64_t address, bool returns, struct frame *frame);

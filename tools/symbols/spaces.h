@@ -34,6 +34,8 @@ int spaces_fd(const struct spaces *spaces);
 void spaces_update(struct spaces *spaces);
 /* How many changes the kernel dropped. Show it, unless it is 0. */
 uint64_t spaces_lost(const struct spaces *spaces);
+/* No lookup will be for a time before @time. In a long run, this frees what has exited. */
+void spaces_forget(struct spaces *spaces, uint64_t time);
 
 /* @address may have FRAME_RETURN set; frame->address does not. */
 void spaces_frame(struct spaces *spaces, pid_t pid, uint64_t time, uint64_t address,
