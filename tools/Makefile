@@ -38,6 +38,8 @@ $(O)/obj/%.o: %.c Makefile ../dkms.conf | libraries $(generated)
 	@mkdir -p $(@D)
 	$(CC) $(FLAGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c -o $@ $<
 
+$(O)/obj/flame/picture.o: flame/flame.css flame/flame.js
+
 $(O)/obj/%.pb-c.c $(O)/obj/%.pb-c.h: %.proto | libraries
 	@mkdir -p $(@D)
 	$(PROTOC_C) --c_out=$(O)/obj $<

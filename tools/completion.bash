@@ -40,6 +40,7 @@ _ktrail_words()
 		case $2:$3 in
 		list:list) printf '%s\n' tracers functions events ;;
 		latency:*) printf '%s\n' all {,soft,preempt}irqsoff preemptoff wakeup{,_rt,_dl} ;;
+		flamegraph:*) compgen -f -- "$4" ;;
 		graph:*) _ktrail_names available_filter_functions ;;
 		*) _ktrail_verbs "$1" "$2" ;;
 		esac

@@ -12,6 +12,7 @@
 	row(trace_command),	\
 	row(latency_command),	\
 	row(slab_command),	\
+	row(flamegraph_command),\
 	row(exec_command),	\
 	row(list_command),	\
 	row(status_command),	\

@@ -18,6 +18,7 @@ struct flame {
 	uint64_t start_ns;
 	uint64_t duration_ns;
 	uint64_t period_ns;
+	bool wall_clock; /* that time is not only time on a CPU */
 };
 
 /* "a;b;c 42" lines, sorted. Each starts with @prefix and ";", unless that is NULL. */

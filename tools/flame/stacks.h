@@ -54,5 +54,17 @@ uint64_t stacks_total(const struct stacks *stacks, size_t measure);
 /* What these point to is good until the table changes. */
 struct stack stacks_get(const struct stacks *stacks, size_t index);
 struct name stacks_get_name(const struct stacks *stacks, uint32_t name);
+/* Order two names by their text. */
+int stacks_compare_names(const struct stacks *stacks, uint32_t left, uint32_t right);
+
+/* Some folded files count in fractions. From this call on, STACKS_ONE stands for 1. */
+#define STACKS_ONE 1000000
+void stacks_use_fractions(struct stacks *stacks);
+bool stacks_have_fractions(const struct stacks *stacks);
+void stacks_print_value(struct buf *out, const struct stacks *stacks, uint64_t value);
+/* What to call a measure's values: "samples", "bytes". */
+const char *stacks_unit(const struct stacks *stacks, size_t measure);
+/* @value as a percentage of the measure's total. */
+double stacks_percent(const struct stacks *stacks, size_t measure, uint64_t value);
 
 #endif /* KTRAIL_STACKS_H */
