@@ -16,7 +16,7 @@ mandir		= $(DESTDIR)$(PREFIX)/share/man/man8
 completiondir	= $(DESTDIR)$(PREFIX)/share/bash-completion/completions
 
 version		:= $(shell sed -n 's/^PACKAGE_VERSION="\(.*\)"/\1/p' ../dkms.conf)
-libraries	:= libdw libelf libkmod libprotobuf-c libtraceevent zlib
+libraries	:= libdw libelf libkmod libprotobuf-c libtraceevent libzstd zlib
 sources		:= main.c $(wildcard */*.c)
 # DIR/NAME.proto gives "DIR/NAME.pb-c.h", and the code behind it.
 protos		:= $(patsubst %.proto,$(O)/obj/%.pb-c,$(wildcard */*.proto))

@@ -45,7 +45,7 @@ enum pf_counts {
 	PF_BYTES,
 };
 
-/* The caller keeps it, for one writer. With neither @pid nor @parent it is system-wide. */
+/* The caller keeps it, for one writer, and @name with it. With neither @pid nor @parent it is system-wide. */
 struct pf_track {
 	const char *name;
 	struct pf_track *parent;
@@ -104,13 +104,8 @@ struct pf_frame {
 	size_t build_id_len;
 };
 
-/*
- * @frames are innermost first. Leave @id 0 to have one chosen. A writer of heap
- * dumps must choose them all, and keep each for as long as it writes: a reader
- * takes a new ID for new allocations.
- */
-uint64_t pf_callstack(struct pf_writer *writer, const struct pf_frame *frames, size_t count,
-		      uint64_t id);
+/* @frames are innermost first, and there is at least one. A writer's first ID is 1, and so on. */
+uint64_t pf_callstack(struct pf_writer *writer, const struct pf_frame *frames, size_t count);
 
 struct pf_sample {
 	uint64_t time;
@@ -118,21 +113,30 @@ struct pf_sample {
 	int pid;
 	int tid;
 	bool in_kernel;
-	uint64_t callstack;
+	uint64_t callstack; /* 0 if there is none */
 };
 
 void pf_sample(struct pf_writer *writer, const struct pf_sample *sample);
+
+/* Tie the clocks together. Returns the time that it gave for CLOCK_MONOTONIC_COARSE. */
+uint64_t pf_clocks(struct pf_writer *writer);
+/* The time on the trace's clock. */
+uint64_t pf_now(void);
 
 /* Any other packet */
 
 /* Returns where to add its fields, with wire.h. A @time of 0 is left out. */
 struct buf *pf_packet_begin(struct pf_writer *writer, uint64_t time);
 void pf_packet_end(struct pf_writer *writer);
+/* The same, but the chunk goes on: the next packet needs this one. */
+void pf_packet_end_early(struct pf_writer *writer);
 
 /* A packet whose @field is a message of trace.proto. */
 struct ProtobufCMessage;
 void pf_message(struct pf_writer *writer, uint64_t time, unsigned int field,
 		const struct ProtobufCMessage *message);
+/* Just the field. */
+void pf_put_message(struct buf *out, unsigned int field, const struct ProtobufCMessage *message);
 
 /* Set an optional number of such a message. */
 #define PF_SET(message, field, value) ((message)->has_##field = true, (message)->field = (value))
