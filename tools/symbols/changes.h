@@ -33,14 +33,6 @@ struct change {
 
 typedef void change_fn(void *context, const struct change *change);
 
-static inline uint64_t clock_ns(clockid_t clock)
-{
-	struct timespec now;
-
-	clock_gettime(clock, &now);
-	return now.tv_sec * NSEC_PER_SEC + now.tv_nsec;
-}
-
 /* proc.c: report the threads' names and the mappings that process @pid has, as if at @time. */
 void proc_scan(pid_t pid, uint64_t time, change_fn *report, void *context);
 

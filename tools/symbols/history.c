@@ -98,8 +98,14 @@ static struct image *add_image(struct task *task, uint64_t time)
 	return image;
 }
 
+enum novelty {
+	AREA_KNOWN,
+	AREA_NEW,
+	AREA_REPLACES
+};
+
 /* A JIT that flips its pages between writable and executable reports them again and again. */
-static bool is_mapped_already(const struct image *image, const struct area *area)
+static enum novelty novelty_of(const struct image *image, const struct area *area)
 {
 	for (size_t i = image->nr_areas; i--;) {
 		const struct area *old = &image->areas[i];
@@ -108,11 +114,11 @@ static bool is_mapped_already(const struct image *image, const struct area *area
 			continue;
 		if (old->object != area->object || old->path != area->path ||
 		    old->jit != area->jit || old->start - old->offset != area->start - area->offset)
-			return false;
+			return AREA_REPLACES;
 		if (old->start <= area->start && area->end <= old->end)
-			return true;
+			return AREA_KNOWN;
 	}
-	return false;
+	return AREA_NEW;
 }
 
 static void add_area(struct image *image, const struct area *area)
@@ -177,6 +183,7 @@ static void apply_map(struct history *history, const struct change *map)
 	struct task *task = add_task(history, map->pid);
 	struct image *image = task->image ?: add_image(task, map->time);
 	struct area area = { .start = map->start, .end = map->end, .offset = map->offset };
+	enum novelty novelty;
 
 	area.since = map->time;
 	area.path = intern(history, map->name);
@@ -193,8 +200,11 @@ static void apply_map(struct history *history, const struct change *map)
 		if (skip_prefix(map->name, "/memfd:"))
 			area.jit = jit_of(history, image, map->pid);
 	}
-	if (!is_mapped_already(image, &area))
+	novelty = novelty_of(image, &area);
+	if (novelty != AREA_KNOWN)
 		add_area(image, &area);
+	if (novelty == AREA_REPLACES && history->replaced)
+		history->replaced(map->pid, history->replaced_data);
 }
 
 void history_apply(struct history *history, const struct change *change)

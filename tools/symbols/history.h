@@ -49,6 +49,8 @@ struct history {
 	struct objects objects;
 	struct object *vdso;
 	struct buf jits; /* struct jit * */
+	void (*replaced)(pid_t pid, void *data); /* see spaces_watch() */
+	void *replaced_data;
 };
 
 void history_init(struct history *history, clockid_t clock);

@@ -85,7 +85,7 @@ static void read_rule(struct rule *rule, Dwarf_CFI *cfi, uint64_t address)
 
 	if (!cfi || dwarf_cfi_addrframe(cfi, address, &frame))
 		return;
-	ra = dwarf_frame_info(frame, NULL, NULL, &rule->signal);
+	ra = dwarf_frame_info(frame, &rule->start, &rule->end, &rule->signal);
 	if (ra < 0 || ra >= NR_REGISTERS || dwarf_frame_register(frame, ra, room, &ops, &count)) {
 		rule->kind = RULE_NONE;
 	} else if (ra == REGISTER_RA && !count && ops) {
@@ -114,6 +114,18 @@ const struct rule *object_rule(struct object *object, uint64_t address)
 	if (object->rules.count > known)
 		read_rule(rule, object->cfi, address);
 	return rule;
+}
+
+uint64_t object_rule_start(struct object *object, uint64_t address)
+{
+	uint64_t end, start = object_rule(object, address)->start;
+
+	while ((end = object_rule(object, start)->end) <= address) {
+		if (end <= start)
+			return address;
+		start = end;
+	}
+	return start;
 }
 
 void forget_rules(struct object *object)

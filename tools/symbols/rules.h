@@ -65,10 +65,15 @@ struct rule {
 	int32_t saved_at[MAX_SAVED];
 	int32_t cfa_offset;
 	Dwarf_Frame *frame;
+	/* Where it holds; but after a DW_CFA_restore_state, libdw gives too early a start. */
+	uint64_t start;
+	uint64_t end;
 };
 
 /* It is good until the next call. */
 const struct rule *object_rule(struct object *object, uint64_t address);
+/* Where the rule for @address truly starts to hold. */
+uint64_t object_rule_start(struct object *object, uint64_t address);
 /* Move @cursor to the caller. False if that takes more of the stack than was copied. */
 bool rule_apply(const struct rule *rule, struct cursor *cursor);
 

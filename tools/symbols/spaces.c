@@ -102,6 +102,12 @@ void spaces_forget(struct spaces *spaces, uint64_t time)
 	history_forget(&spaces->history, time);
 }
 
+void spaces_watch(struct spaces *spaces, void (*replaced)(pid_t pid, void *data), void *data)
+{
+	spaces->history.replaced = replaced;
+	spaces->history.replaced_data = data;
+}
+
 /* Bring the history up to @time, and return the nearest time that it covers. */
 static uint64_t catch_up(struct spaces *spaces, uint64_t time)
 {

@@ -36,6 +36,8 @@ void spaces_update(struct spaces *spaces);
 uint64_t spaces_lost(const struct spaces *spaces);
 /* No lookup will be for a time before @time. In a long run, this frees what has exited. */
 void spaces_forget(struct spaces *spaces, uint64_t time);
+/* Have updates call @replaced for a process that has mapped other code where it had some. */
+void spaces_watch(struct spaces *spaces, void (*replaced)(pid_t pid, void *data), void *data);
 
 /* @address may have FRAME_RETURN set; frame->address does not. */
 void spaces_frame(struct spaces *spaces, pid_t pid, uint64_t time, uint64_t address,

@@ -218,3 +218,59 @@ size_t unwind_user(struct spaces *spaces, pid_t pid, uint64_t time, const struct
 		*end = walk.end;
 	return count;
 }
+
+static bool step_by_rule(const struct rule *rule, struct unwind_step *plain)
+{
+	if (rule->kind == RULE_OUTERMOST) {
+		plain->base = STEP_END;
+		return true;
+	}
+	if (rule->kind != RULE_SIMPLE || rule->signal || rule->cfa_offset < 0 ||
+	    (rule->cfa_register != REGISTER_SP && rule->cfa_register != REGISTER_FP))
+		return false;
+	plain->base = rule->cfa_register == REGISTER_SP ? STEP_SP : STEP_FP;
+	plain->cfa = rule->cfa_offset;
+	for (size_t i = 0; i < rule->nr_saved; i++) {
+		if (rule->saved_at[i] >= 0)
+			return false;
+		if (rule->saved[i] == REGISTER_RA)
+			plain->return_address = -rule->saved_at[i];
+		else if (rule->saved[i] == REGISTER_FP)
+			plain->fp = -rule->saved_at[i];
+	}
+	return true;
+}
+
+/* Only x86-64's frame pointer also gives the caller's stack pointer. */
+static bool step_by_frame_pointer(uint64_t first, uint64_t last, struct unwind_step *plain)
+{
+	*plain = (struct unwind_step){ first, last, STEP_FP, 16, 8, 16 };
+	return THIS_MACHINE == EM_X86_64;
+}
+
+bool unwind_step(struct spaces *spaces, pid_t pid, uint64_t time, uint64_t address,
+		 struct unwind_step *plain)
+{
+	const struct area *area = spaces_area(spaces, pid, time, address);
+	const struct rule *rule;
+	uint64_t pc;
+
+	if (!area)
+		return false;
+	if (!area->object ||
+	    !object_address(area->object, address - area->start + area->offset, &pc))
+		return step_by_frame_pointer(area->start, area->end - 1, plain);
+
+	rule = object_rule(area->object, pc);
+	if (!area->object->cfi)
+		return step_by_frame_pointer(area->start, area->end - 1, plain);
+	if (rule->kind == RULE_NONE)
+		return !object_in_stub(area->object, pc) &&
+		       step_by_frame_pointer(address, address, plain);
+
+	*plain = (struct unwind_step){ .last = address + (rule->end - 1 - pc) };
+	if (!step_by_rule(rule, plain))
+		return false;
+	plain->first = address - (pc - object_rule_start(area->object, pc));
+	return true;
+}

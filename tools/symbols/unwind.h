@@ -31,4 +31,25 @@ enum unwind_end {
 size_t unwind_user(struct spaces *spaces, pid_t pid, uint64_t time, const struct user_stack *stack,
 		   uint64_t *addresses, size_t max, enum unwind_end *end);
 
+/*
+ * How to get to the caller from any address in a range, in terms so plain that
+ * the kernel can do it. Distances are in bytes; zero means "still in its register".
+ */
+struct unwind_step {
+	uint64_t first;
+	uint64_t last;
+	enum {
+		STEP_SP,
+		STEP_FP,
+		STEP_END
+	} base;
+	uint32_t cfa; /* the caller's stack pointer is this far above the base */
+	uint32_t return_address; /* below that */
+	uint32_t fp; /* likewise */
+};
+
+/* What unwind_user() would do at @address. False if that is not so plain. */
+bool unwind_step(struct spaces *spaces, pid_t pid, uint64_t time, uint64_t address,
+		 struct unwind_step *plain);
+
 #endif /* KTRAIL_UNWIND_H */
