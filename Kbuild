@@ -29,6 +29,10 @@ obj-m += ktrail_slab.o
 ktrail_slab-y += $(addprefix kernel/tracers/slab/, module.o layout.o caches.o aliases.o intern.o \
 	objects.o patterns.o filter.o sources.o stream.o live.o report.o)
 
+obj-m += ktrail_profile.o
+ktrail_profile-y += $(addprefix kernel/tracers/profile/, module.o source.o filter.o sample.o user.o \
+	wall.o report.o)
+
 ccflags-y += -I$(src)/include -I$(src)/kernel -I$(obj)/kernel
 
 # The tracer must not trace itself.

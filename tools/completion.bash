@@ -35,7 +35,7 @@ _ktrail_words()
 	VIEW:*) printf '%s\n' caller cache module ;;
 	ORDER:*) printf '%s\n' growth rate live waste ;;
 	[[:upper:]]*:*) ;;
-	*:-*) grep -oE -e '--[a-z][a-z-]*' <<<"$help" ;;
+	*:-*) grep -oE -e '--[a-z][a-z_-]*' <<<"$help" ;;
 	*)
 		case $2:$3 in
 		list:list) printf '%s\n' tracers functions events ;;

@@ -15,6 +15,7 @@ enum kt_ftrace_id {
 	KT_FTRACE_PRINT = 5,
 	KT_FTRACE_GRAPH_EXIT = 10,
 	KT_FTRACE_GRAPH_ENTRY = 11,
+	KT_FTRACE_RAW_DATA = 18, /* a u32 that says what follows, then any bytes */
 };
 
 struct kt_ftrace_graph_entry {

@@ -55,6 +55,12 @@ const struct kt_ftrace_format kt_ftrace_formats[] = {
 		"\"<-- %ps (%d) (start: %llx  end: %llx) over: %d retval: %lx\", (void *)REC->func"
 		ALSO(depth) ALSO(calltime) ALSO(rettime) ALSO(overrun) ALSO(retval),
 	},
+	{
+		"raw_data", KT_FTRACE_RAW_DATA,
+		FIELD("unsigned int id", 8, 4, 0)
+		FIELD("char buf[]", 12, 0, 0),
+		"\"id:%04x\", REC->id",
+	},
 	{},
 };
 

@@ -11,6 +11,7 @@
 	row(graph_command),	\
 	row(trace_command),	\
 	row(latency_command),	\
+	row(profile_command),	\
 	row(slab_command),	\
 	row(flamegraph_command),\
 	row(exec_command),	\

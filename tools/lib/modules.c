@@ -10,10 +10,7 @@
 #include "modules.h"
 
 const char *const plugin_modules[] = {
-	"ktrail_function",
-	"ktrail_latency",
-	"ktrail_slab",
-	NULL,
+	"ktrail_function", "ktrail_latency", "ktrail_slab", "ktrail_profile", NULL,
 };
 
 struct lookup {

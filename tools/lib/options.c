@@ -74,6 +74,13 @@ static const struct opt *nth_option(const struct command *cmd, size_t n)
 	return n ? NULL : &help_option;
 }
 
+static int value_kind(const struct opt *opt)
+{
+	if (!opt->value)
+		return no_argument;
+	return *opt->value == '[' ? optional_argument : required_argument;
+}
+
 static const char *verb_of(const struct command *cmd)
 {
 	return strrchr(cmd->name, ' ') + 1;
@@ -94,7 +101,8 @@ int command_help(const struct command *cmd)
 			buf_printf(out, "  -%c, ", opt->letter);
 		else
 			buf_pad(out, ' ', strlen("  -x, "));
-		buf_printf(out, "--%s %s", opt->name, opt->value ?: "");
+		buf_printf(out, "--%s%s%s", opt->name,
+			   value_kind(opt) == optional_argument ? "" : " ", opt->value ?: "");
 		buf_pad(out, ' ', column - (long)out->len);
 		buf_printf(out, " %s\n", opt->help);
 	}
@@ -160,7 +168,7 @@ static int parse_options(const struct command *cmd, int argc, char **argv)
 	buf_puts(&shorts, cmd->runs == COMMAND_REQUIRED ? "+:" : ":");
 	for (size_t i = 0; (opt = nth_option(cmd, i)); i++) {
 		longs = xrealloc(longs, i + 2, sizeof(*longs));
-		longs[i] = (struct option){ opt->name, !!opt->value, NULL, option_key(opt, i) };
+		longs[i] = (struct option){ opt->name, value_kind(opt), NULL, option_key(opt, i) };
 		longs[i + 1] = (struct option){};
 		if (opt->letter)
 			buf_printf(&shorts, "%c%s", opt->letter, opt->value ? ":" : "");

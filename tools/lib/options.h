@@ -6,7 +6,8 @@
 
 /*
  * One row of a subcommand's options, which drives parsing, --help and, through
- * that, completion. A table ends with an empty row.
+ * that, completion. A table ends with an empty row. The value of a long option
+ * may be left out if it is called "[=...]": set() is then given NULL.
  */
 struct opt {
 	char letter; /* 0 if there is only the long name */

@@ -30,6 +30,7 @@
 static struct {
 	pid_t *pids;
 	size_t nr_pids;
+	struct strlist tids;
 	bool all_tasks;
 	bool some_cpus;
 	struct cpumask cpus;
@@ -100,6 +101,22 @@ const struct opt run_options[] = {
 	{},
 };
 
+static const char *opt_pages(const char *arg, void *dest)
+{
+	unsigned int pages;
+	const char *problem = opt_count(arg, &pages);
+
+	*(uint64_t *)dest = (uint64_t)pages * getpagesize();
+	return problem;
+}
+
+const struct opt run_sampling_options[] = {
+	{ 0, "pids", "PID", opt_pids, NULL, "the same as --pid" },
+	{ 't', "tids", "PID", opt_list, &config.tids, "trace only these threads" },
+	{ 'm', "mmap-pages", "PAGES", opt_pages, &config.ring_size, "--buffer, in pages" },
+	{},
+};
+
 static uint64_t default_ring_size(void)
 {
 	uint64_t size = host_available_memory() / RING_MEMORY_DIVISOR;
@@ -131,6 +148,8 @@ static int choose_tasks(const struct run *run, int dir)
 	const struct pid_filter *filter = run->ops->pid_filter;
 	int status = STATUS_OK;
 
+	if (config.tids.count)
+		return tasks_trace_threads(dir, filter, &config.tids);
 	if (!config.nr_pids && run->child.pid && !config.all_tasks)
 		return tasks_trace_family(dir, filter, run->child.pid);
 	if (!config.nr_pids)
@@ -190,11 +209,16 @@ static int start(struct run *run)
 		return status;
 
 	run->started = true;
+	if (run->ops->started) {
+		if (run->child.pid)
+			child_await_exec(&run->child);
+		status = run->ops->started();
+	}
 	if (config.duration_ns)
 		signals_set_deadline(config.duration_ns);
 	else if (!run->child.pid)
 		note("tracing; press Ctrl-C to stop");
-	return STATUS_OK;
+	return status;
 }
 
 static int follow(struct run *run, struct reader *reader)
@@ -342,8 +366,12 @@ static int find_tasks(struct run *run)
 
 	if (config.all_tasks && config.nr_pids)
 		return fail(STATUS_USAGE, "--all-tasks and --pid contradict each other");
+	if (config.tids.count && (config.all_tasks || config.nr_pids))
+		return fail(STATUS_USAGE, "--tids contradicts --pid and --all-tasks");
 	for (size_t i = 0; !status && i < config.nr_pids; i++)
 		status = watch_add(&run->watch, config.pids[i]);
+	for (size_t i = 0; !status && i < config.tids.count; i++)
+		status = watch_add_thread(&run->watch, config.tids.items[i]);
 	if (!status && run->args->command)
 		status = child_find(&run->child, run->args->command);
 	return status;

@@ -7,6 +7,8 @@
 
 /* -p, -a, -C, -d and -b */
 extern const struct opt run_options[];
+/* -t, and perf's names for the others: --pids and -m */
+extern const struct opt run_sampling_options[];
 
 /* What a reader found. */
 enum progress {
@@ -32,6 +34,8 @@ struct run_ops {
 	int (*setup)(int dir, const struct args *args);
 	/* Returns NULL after saying why. Leave it out if there is nothing to read meanwhile. */
 	struct reader *(*open_reader)(int root, int dir);
+	/* Optional: recording has just been switched on. */
+	int (*started)(void);
 	/* Optional: the last look at the instance. A command that has ended has been reaped. */
 	int (*conclude)(int dir, const struct args *args);
 	bool ringless; /* the tracer writes no records, so the ring can stay small */

@@ -11,6 +11,7 @@
 #include "control.h"
 #include "diag.h"
 #include "file.h"
+#include "parse.h"
 #include "tasks.h"
 
 #define MAX_THREAD_SCANS 100
@@ -87,14 +88,28 @@ int tasks_trace_process(int dir, const struct pid_filter *filter, pid_t pid)
 	return status;
 }
 
-static int cannot_watch(pid_t pid, int err)
+int tasks_trace_threads(int dir, const struct pid_filter *filter, const struct strlist *tids)
 {
-	char *path = xasprintf("/proc/%d/status", pid);
+	return control_set(dir, "options/follow-threads", "0") ?:
+		       control_set_list(dir, filter->only, tids);
+}
+
+/* 0 if there is no such thread. */
+static pid_t process_of(pid_t tid)
+{
+	char *path = xasprintf("/proc/%d/status", tid);
 	char *text = file_read(AT_FDCWD, path);
 	pid_t process = text ? find_number(text, "Tgid:") : 0;
 
 	free(text);
 	free(path);
+	return process;
+}
+
+static int cannot_watch(pid_t pid, int err)
+{
+	pid_t process = process_of(pid);
+
 	if (process && process != pid)
 		return fail(STATUS_FAILED, "%d is a thread; its process is %d", pid, process);
 	return fail_errno(err, "cannot trace process %d", pid);
@@ -109,6 +124,14 @@ int watch_add(struct watch *watch, pid_t pid)
 	watch->fds = xrealloc(watch->fds, watch->count + 1, sizeof(*watch->fds));
 	watch->fds[watch->count++] = (struct pollfd){ .fd = fd, .events = POLLIN };
 	return STATUS_OK;
+}
+
+int watch_add_thread(struct watch *watch, const char *tid)
+{
+	uint64_t number;
+	pid_t process = parse_number(tid, INT32_MAX, &number) ? 0 : process_of(number);
+
+	return process ? watch_add(watch, process) : fail(STATUS_FAILED, "no such thread: %s", tid);
 }
 
 bool watch_sleep(struct watch *watch, int ms)

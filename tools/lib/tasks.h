@@ -6,6 +6,8 @@
 
 #include "util.h"
 
+#include "util.h"
+
 /* The files that limit one kind of tracing to some tasks. */
 struct pid_filter {
 	const char *only;
@@ -19,6 +21,8 @@ extern const struct pid_filter function_pid_filter, event_pid_filter;
 int tasks_trace_family(int dir, const struct pid_filter *filter, pid_t pid);
 /* Trace the present and future threads of @pid, but not its child processes. */
 int tasks_trace_process(int dir, const struct pid_filter *filter, pid_t pid);
+/* Trace just these threads. */
+int tasks_trace_threads(int dir, const struct pid_filter *filter, const struct strlist *tids);
 /* Trace all but this process, whose reading would otherwise feed the trace. */
 int tasks_trace_others(int dir, const struct pid_filter *filter);
 
@@ -29,6 +33,8 @@ struct watch {
 };
 
 int watch_add(struct watch *watch, pid_t pid);
+/* Await the process of the thread that the user named. */
+int watch_add_thread(struct watch *watch, const char *tid);
 /* Sleep for @ms, or until a signal. True, at once, when the last process has ended. */
 bool watch_sleep(struct watch *watch, int ms);
 void watch_free(struct watch *watch);
