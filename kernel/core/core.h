@@ -169,6 +169,9 @@ extern struct mutex kt_mutex;
 extern struct xarray kt_instances;
 extern struct kt_instance *kt_root;
 
+/* Set on the instances that have the option copy_trace_marker. */
+#define KT_COPIES_MARKERS XA_MARK_1
+
 #define kt_for_each_instance(index, inst) xa_for_each(&kt_instances, index, inst)
 
 struct kt_instance *kt_instance_create(const char *name);

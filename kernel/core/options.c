@@ -20,6 +20,7 @@ const struct kt_option_info kt_options[KT_NR_OPTIONS] = {
 			       true },
 	[KT_OPT_IRQ_INFO] = { "irq-info", "show the flag columns", true },
 	[KT_OPT_MARKERS] = { "markers", "accept writes to trace_marker", true },
+	[KT_OPT_COPY_MARKER] = { "copy_trace_marker", "also record the top instance's markers" },
 	[KT_OPT_PAUSE_ON_TRACE] = { "pause-on-trace", "stop recording while trace is open" },
 	[KT_OPT_FUNCTION_TRACE] = { "function-trace", "accepted for trace-cmd's sake", true },
 	[KT_OPT_FUNCTION_FORK] = { "function-fork", "add children to the function PID lists" },
@@ -49,12 +50,24 @@ u64 kt_initial_options(void)
 	return options;
 }
 
+static void set_copying(struct kt_instance *inst, bool on)
+{
+	if (on) {
+		xa_set_mark(&kt_instances, inst->id, KT_COPIES_MARKERS);
+	} else if (xa_get_mark(&kt_instances, inst->id, KT_COPIES_MARKERS)) {
+		xa_clear_mark(&kt_instances, inst->id, KT_COPIES_MARKERS);
+		/* The instance may be about to go, and record_marker() may have found it. */
+		synchronize_rcu();
+	}
+}
+
 static int apply(struct kt_instance *inst, u64 options)
 {
 	/* Pairs with the control dependency of the hooks: the stack table is there. */
 	smp_store_release(&inst->sink.options, options);
 	kt_buffers_configure(inst);
 	kt_events_configure(inst);
+	set_copying(inst, inst != kt_root && options & BIT_ULL(KT_OPT_COPY_MARKER));
 	return kt_pids_follow(inst);
 }
 

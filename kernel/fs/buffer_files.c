@@ -150,6 +150,31 @@ static int clock_store(const struct kt_node *node, char *text)
 	return kt_refuse(node->inst, -EINVAL, "no such clock: see trace_clock");
 }
 
+/* Of a few tries, the one that was least disturbed. */
+static int clock_snapshot_show(const struct kt_node *node, struct seq_file *m)
+{
+	u64 (*read)(void) = node->inst->clock->read;
+	u64 best = U64_MAX, trace = 0, boot = 0;
+	int try;
+
+	for (try = 0; try < 4; try++) {
+		u64 before, during, span;
+
+		preempt_disable();
+		before = read();
+		during = ktime_get_boot_fast_ns();
+		span = read() - before;
+		preempt_enable();
+		if (span < best) {
+			best = span;
+			trace = before + span / 2;
+			boot = during;
+		}
+	}
+	seq_printf(m, "trace: %llu\nboot: %llu\n", trace, boot);
+	return 0;
+}
+
 static void show_time(struct kt_instance *inst, struct seq_file *m, const char *name, u64 time)
 {
 	u64 us = DIV_ROUND_CLOSEST_ULL(time, NSEC_PER_USEC);
@@ -202,6 +227,11 @@ const struct kt_entry kt_buffer_files[] = {
 		.help = "the clock; changing it clears the buffers",
 		.show = clock_show,
 		.store = clock_store,
+	},
+	{
+		.name = "clock_snapshot",
+		.help = "one moment, on that clock and on CLOCK_BOOTTIME",
+		.show = clock_snapshot_show,
 	},
 	{
 		.name = "buffer_size_kb",

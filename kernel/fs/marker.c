@@ -33,12 +33,18 @@ static int marker_release(struct inode *inode, struct file *file)
 
 static bool record_marker(struct kt_sink *sink, const char *text, size_t len)
 {
+	struct kt_instance *inst;
+	unsigned long index;
 	bool taken;
 
 	preempt_disable_notrace();
 	/* With no tracer running, nothing else would notice that the task was renamed. */
 	kt_task_save(current);
 	taken = kt_write(sink, 1, KT_TYPE_MARKER, text, len);
+	if (sink->instance == kt_root) {
+		xa_for_each_marked(&kt_instances, index, inst, KT_COPIES_MARKERS)
+			taken |= kt_write(&inst->sink, 1, KT_TYPE_MARKER, text, len);
+	}
 	preempt_enable_notrace();
 	return taken;
 }
