@@ -52,6 +52,7 @@ struct lat_stack {
  * struct lat_case - one section, or one wait for a CPU
  * @length: how long it took
  * @error: the most by which that can be wrong
+ * @age: how long it was held before it was reported
  * @start_ip: where a section began, if that is known
  * @key: equal for cases with the same culprit
  * @cpu: where it ended
@@ -64,6 +65,7 @@ struct lat_stack {
 struct lat_case {
 	u64 length;
 	u64 error;
+	u64 age;
 	unsigned long start_ip;
 	u32 key;
 	u32 cpu;

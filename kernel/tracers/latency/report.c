@@ -66,6 +66,8 @@ static void print_case(struct kt_printer *p, const struct kt_record *record)
 	kt_printf(p, "%llu us", to_us(found.length));
 	if (found.error)
 		kt_printf(p, " +-%llu", DIV_ROUND_UP(found.error, NSEC_PER_USEC));
+	if (found.age)
+		kt_printf(p, " (%llu us ago)", to_us(found.age));
 	if (found.waiter.pid) {
 		kt_put(p, " for ");
 		lat_put_task(p, &found.waiter);

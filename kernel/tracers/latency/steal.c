@@ -43,6 +43,7 @@ static void settle_oldest(struct lat_sampler *sampler)
 		return;
 	}
 	found->length -= stolen;
+	found->age = held->until ? lat_now() - (held->until - HOLD_TIME) : 0;
 	if (lat_count(lat, found->length))
 		lat_report(lat, found, NULL);
 }
