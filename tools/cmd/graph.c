@@ -1,7 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* ktrail graph: what a kernel function calls, and how long each call takes. */
-#include <stdlib.h>
-
 #include "commands.h"
 #include "lib/control.h"
 #include "lib/diag.h"
@@ -31,27 +29,6 @@ static int set_limits(int dir)
 	return status;
 }
 
-/* A kernel without fprobe cannot hook every function, but can still time @roots. */
-static int choose_tracer(int dir, const struct strlist *roots)
-{
-	int status = STATUS_OK;
-	char *refusal = NULL;
-
-	if (!functions_are_limited() && max_depth != 1) {
-		refusal = control_try_set(dir, "current_tracer", "function_graph");
-		if (!refusal)
-			return STATUS_OK;
-	}
-
-	status = control_add_list(dir, "set_ftrace_filter", roots);
-	status = status ?: control_set(dir, "current_tracer", "function_graph");
-	if (!status && refusal)
-		note("%.*s\nCallees are left out. Name those that you want with -l GLOB.",
-		     (int)strcspn(refusal, "\n"), refusal);
-	free(refusal);
-	return status;
-}
-
 static int graph_setup(int dir, const struct args *args)
 {
 	const struct strlist roots = { args->operands, args->nr_operands };
@@ -59,7 +36,9 @@ static int graph_setup(int dir, const struct args *args)
 
 	status = status ?: functions_set_filters(dir);
 	status = status ?: set_limits(dir);
-	status = status ?: choose_tracer(dir, &roots);
+	status = status ?:
+			  functions_select_graph(dir, &roots,
+						 !functions_are_limited() && max_depth != 1);
 	status = status ?: control_set(dir, "trace_options", "funcgraph-proc");
 	return status ?: functions_set_options(dir);
 }

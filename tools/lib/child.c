@@ -87,7 +87,7 @@ static int child_main(const struct child *child, const struct instance *instance
 	execv("", child->argv);
 	if (read(gate, &go, 1) != 1)
 		return STATUS_FAILED;
-	return instance_record(instance, true) ?: child_exec(child);
+	return (instance ? instance_record(instance, true) : STATUS_OK) ?: child_exec(child);
 }
 
 int child_fork(struct child *child, const struct instance *instance)
@@ -143,4 +143,16 @@ int child_finish(struct child *child, int sig)
 	if (TEMP_FAILURE_RETRY(waitpid(pid, &status, 0)) < 0)
 		return fail_errno(errno, "cannot wait for %s", child->argv[0]);
 	return WIFSIGNALED(status) ? STATUS_SIGNALLED + WTERMSIG(status) : WEXITSTATUS(status);
+}
+
+int child_conclude(struct child *child, bool ended)
+{
+	int sig = signals_caught();
+
+	if (child->released && ended)
+		return child_finish(child, 0);
+	if (child->released && sig && sig != SIGALRM)
+		return child_finish(child, signals_from_terminal() ? 0 : sig);
+	child_finish(child, SIGTERM);
+	return STATUS_OK;
 }

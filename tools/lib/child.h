@@ -20,7 +20,7 @@ int child_find(struct child *child, char **argv);
 /* Replace this process with the command. Returns only on failure. */
 int child_exec(const struct child *child);
 
-/* Fork. The child waits until child_release(). */
+/* Fork. The child waits until child_release(). @instance may be NULL. */
 int child_fork(struct child *child, const struct instance *instance);
 /* Let the child switch recording on, as its last act before the exec. */
 int child_release(struct child *child);
@@ -28,5 +28,7 @@ int child_release(struct child *child);
 void child_await_exec(const struct child *child);
 /* Send @sig, unless it is 0, and wait. Returns the status that a shell would give. */
 int child_finish(struct child *child, int sig);
+/* The same when tracing is over. The command's status is ours, unless it was our idea to end it. */
+int child_conclude(struct child *child, bool ended);
 
 #endif /* KTRAIL_CHILD_H */

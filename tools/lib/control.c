@@ -33,15 +33,14 @@ static char *last_logged_error(const char *log)
 	return xasprintf("%.*s: %.*s", len, entry, (int)strlen(reason) - 1, reason);
 }
 
-static char *try_write(int dir, const char *file, int flags, const char *value)
+static char *try_write(int dir, const char *file, int flags, const char *value, int *err)
 {
 	char *line = xasprintf("%s\n", value);
 	char *log, *report = NULL;
-	int err;
 
-	err = file_write(dir, file, flags, line);
+	*err = file_write(dir, file, flags, line);
 	free(line);
-	if (!err)
+	if (!*err)
 		return NULL;
 
 	log = file_read(dir, "error_log");
@@ -51,18 +50,23 @@ static char *try_write(int dir, const char *file, int flags, const char *value)
 		/* Or a later failure that logs nothing would be given this reason. */
 		file_write(dir, "error_log", O_TRUNC, "");
 	}
-	return report ?: xasprintf("cannot write '%s' to %s: %s", value, file, strerror(-err));
+	return report ?: xasprintf("cannot write '%s' to %s: %s", value, file, strerror(-*err));
 }
 
 char *control_try_set(int dir, const char *file, const char *value)
 {
-	return try_write(dir, file, O_TRUNC, value);
+	return try_write(dir, file, O_TRUNC, value, &(int){ 0 });
+}
+
+char *control_try_add(int dir, const char *file, const char *value, int *err)
+{
+	return try_write(dir, file, O_APPEND, value, err);
 }
 
 /* Frees @value. */
 static int write_or_report(int dir, const char *file, int flags, char *value)
 {
-	char *report = try_write(dir, file, flags, value);
+	char *report = try_write(dir, file, flags, value, &(int){ 0 });
 	int status = report ? fail(STATUS_FAILED, "%s", report) : STATUS_OK;
 
 	free(report);

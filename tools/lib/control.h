@@ -15,6 +15,8 @@ int control_add_list(int dir, const char *file, const struct strlist *list);
 
 /* Like control_set(), but returns NULL, or else the report for the caller to free. */
 char *control_try_set(int dir, const char *file, const char *value);
+/* The same, adding to a list. *@err is 0 or a negative errno. */
+char *control_try_add(int dir, const char *file, const char *value, int *err);
 
 /* Add the parts of a file that lie between @separators to @list. */
 int control_get_list(int dir, const char *file, const char *separators, struct strlist *list);

@@ -54,6 +54,25 @@ const char *field_bytes(const struct tep_format_field *field, const struct tep_r
 	return record->data + offset;
 }
 
+/* libtraceevent takes an array of u8, such as an address, for a string too. */
+bool field_is_text(const struct tep_format_field *field)
+{
+	return (field->flags & TEP_FIELD_IS_STRING) && strstr(field->type, "char") &&
+	       !strstr(field->type, "unsigned");
+}
+
+bool field_element(const struct tep_format_field *field, const struct tep_record *record,
+		   size_t index, uint64_t *value)
+{
+	size_t len, step = is_number_size(field->elementsize) ? field->elementsize : 1;
+	const char *bytes = field_bytes(field, record, &len);
+
+	if ((index + 1) * step > len)
+		return false;
+	*value = read_number(bytes + index * step, step, field->flags & TEP_FIELD_IS_SIGNED);
+	return true;
+}
+
 static void number_to_json(struct json *json, const char *key, uint64_t value, bool is_signed)
 {
 	if (is_signed)
@@ -65,19 +84,18 @@ static void number_to_json(struct json *json, const char *key, uint64_t value, b
 static void array_to_json(struct json *json, const struct tep_format_field *field,
 			  const struct tep_record *record)
 {
-	size_t len, step = is_number_size(field->elementsize) ? field->elementsize : 1;
-	bool is_signed = field->flags & TEP_FIELD_IS_SIGNED;
-	const char *bytes = field_bytes(field, record, &len);
+	uint64_t value;
+	size_t len;
 
-	/* libtraceevent takes an array of u8, such as an address, for a string too. */
-	if ((field->flags & TEP_FIELD_IS_STRING) && strstr(field->type, "char") &&
-	    !strstr(field->type, "unsigned")) {
+	if (field_is_text(field)) {
+		const char *bytes = field_bytes(field, record, &len);
+
 		json_text(json, field->name, bytes, strnlen(bytes, len));
 		return;
 	}
 	json_begin(json, field->name, '[');
-	for (size_t at = 0; at + step <= len; at += step)
-		number_to_json(json, NULL, read_number(bytes + at, step, is_signed), is_signed);
+	for (size_t i = 0; field_element(field, record, i, &value); i++)
+		number_to_json(json, NULL, value, field->flags & TEP_FIELD_IS_SIGNED);
 	json_end(json, ']');
 }
 

@@ -16,6 +16,12 @@ uint64_t field_number(const struct tep_format_field *field, const struct tep_rec
 const char *field_bytes(const struct tep_format_field *field, const struct tep_record *record,
 			size_t *len);
 
+/* Whether the array holds text. */
+bool field_is_text(const struct tep_format_field *field);
+/* One of an array's numbers. False if it has no more. */
+bool field_element(const struct tep_format_field *field, const struct tep_record *record,
+		   size_t index, uint64_t *value);
+
 /* Write @event's own fields as an object. */
 void fields_to_json(struct json *json, const char *key, const struct tep_event *event,
 		    const struct tep_record *record);

@@ -53,7 +53,7 @@ static int add_format(struct formats *formats, const char *name, char *text)
 	return STATUS_OK;
 }
 
-static int load_format(struct formats *formats, int dir, const char *name)
+int formats_add(struct formats *formats, int dir, const char *name)
 {
 	char *path = event_path(name, "format");
 	char *text = file_read(dir, path);
@@ -74,13 +74,18 @@ struct formats *formats_load(int root, int dir)
 	status = control_get_list(dir, "set_event", "\n", &names);
 	strlist_add(&names, STACK_EVENT);
 	for (size_t i = 0; !status && i < names.count; i++)
-		status = load_format(formats, dir, names.items[i]);
+		status = formats_add(formats, dir, names.items[i]);
 	strlist_free(&names);
 
 	if (!status)
 		return formats;
 	formats_free(formats);
 	return NULL;
+}
+
+struct tep_event **formats_events(const struct formats *formats)
+{
+	return must_have(tep_list_events(formats->tep, TEP_EVENT_SORT_ID));
 }
 
 void formats_free(struct formats *formats)

@@ -16,6 +16,10 @@ struct format {
 
 /* Read those of the enabled events, and of stack traces. Returns NULL after saying why. */
 struct formats *formats_load(int root, int dir);
+/* Read another, such as "ftrace:print". */
+int formats_add(struct formats *formats, int dir, const char *name);
+/* All of them, and then NULL. */
+struct tep_event **formats_events(const struct formats *formats);
 void formats_free(struct formats *formats);
 
 /* NULL if the record is of no event that was enabled. */

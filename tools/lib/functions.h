@@ -17,5 +17,7 @@ bool functions_are_limited(void);
 int functions_set_filters(int dir);
 /* Apply -O, once the tracer is chosen. */
 int functions_set_options(int dir);
+/* Choose function_graph. It hooks every function with @hook_all, or else the filter and @roots. */
+int functions_select_graph(int dir, const struct strlist *roots, bool hook_all);
 
 #endif /* KTRAIL_FUNCTIONS_H */

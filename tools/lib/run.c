@@ -129,10 +129,19 @@ static uint64_t default_ring_size(void)
 	return size < RING_MIN_PER_CPU ? RING_MIN_PER_CPU : size;
 }
 
-static int set_up_ring(int dir, bool ringless)
+uint64_t run_duration(void)
 {
-	unsigned long long size = config.ring_size ?: ringless ? 1 : default_ring_size();
-	int status = control_set(dir, "buffer_size_kb", "%llu", (size + 1023) >> 10);
+	return config.duration_ns;
+}
+
+uint64_t run_ring_size(uint64_t most)
+{
+	return config.ring_size ?: MIN(default_ring_size(), most);
+}
+
+int run_set_up_ring(int dir, uint64_t size)
+{
+	int status = control_set(dir, "buffer_size_kb", "%llu", (size + 1023ULL) >> 10);
 
 	if (!status && config.some_cpus) {
 		char *mask = cpumask_format(&config.cpus);
@@ -143,15 +152,14 @@ static int set_up_ring(int dir, bool ringless)
 	return status;
 }
 
-static int choose_tasks(const struct run *run, int dir)
+int run_choose_tasks(int dir, const struct pid_filter *filter, pid_t command)
 {
-	const struct pid_filter *filter = run->ops->pid_filter;
 	int status = STATUS_OK;
 
 	if (config.tids.count)
 		return tasks_trace_threads(dir, filter, &config.tids);
-	if (!config.nr_pids && run->child.pid && !config.all_tasks)
-		return tasks_trace_family(dir, filter, run->child.pid);
+	if (!config.nr_pids && command && !config.all_tasks)
+		return tasks_trace_family(dir, filter, command);
 	if (!config.nr_pids)
 		return tasks_trace_others(dir, filter);
 
@@ -162,9 +170,9 @@ static int choose_tasks(const struct run *run, int dir)
 
 static int set_up_instance(const struct run *run, int dir)
 {
-	int status = set_up_ring(dir, run->ops->ringless);
+	int status = run_set_up_ring(dir, run_ring_size(run->ops->ringless ? 1 : UINT64_MAX));
 
-	status = status ?: choose_tasks(run, dir);
+	status = status ?: run_choose_tasks(dir, run->ops->pid_filter, run->child.pid);
 	return status ?: run->ops->setup(dir, run->args);
 }
 
@@ -293,19 +301,6 @@ static int record(struct run *run)
 	return status || run->ops->ringless ? status : report_losses(run->instance.dir);
 }
 
-/* The command's status is ours, unless it was our idea to end it. */
-static int finish_child(struct run *run)
-{
-	int sig = signals_caught();
-
-	if (run->started && run->tasks_ended)
-		return child_finish(&run->child, 0);
-	if (run->started && sig && sig != SIGALRM)
-		return child_finish(&run->child, signals_from_terminal() ? 0 : sig);
-	child_finish(&run->child, SIGTERM);
-	return STATUS_OK;
-}
-
 static int create_companions(struct run *run, int root)
 {
 	int status = STATUS_OK;
@@ -343,24 +338,24 @@ static int run_in_instance(struct run *run, int root)
 	status = status ?: record(run);
 	if (!status && run->ops->conclude) {
 		if (run->child.pid && run->tasks_ended)
-			command = finish_child(run);
+			command = child_conclude(&run->child, run->tasks_ended);
 		status = run->ops->conclude(run->instance.dir, run->args);
 	}
 
 	/* A child that never ran still holds the instance open. One that did may take long to end. */
 	if (run->child.pid && !run->started)
-		finish_child(run);
+		child_conclude(&run->child, run->tasks_ended);
 	signals_detach();
 	removal = destroy_instances(run);
 	signals_restore();
 	if (run->child.pid)
-		command = finish_child(run);
+		command = child_conclude(&run->child, run->tasks_ended);
 
 	status = status ?: removal;
 	return status ?: command;
 }
 
-static int find_tasks(struct run *run)
+int run_watch_tasks(struct watch *watch)
 {
 	int status = STATUS_OK;
 
@@ -369,11 +364,9 @@ static int find_tasks(struct run *run)
 	if (config.tids.count && (config.all_tasks || config.nr_pids))
 		return fail(STATUS_USAGE, "--tids contradicts --pid and --all-tasks");
 	for (size_t i = 0; !status && i < config.nr_pids; i++)
-		status = watch_add(&run->watch, config.pids[i]);
+		status = watch_add(watch, config.pids[i]);
 	for (size_t i = 0; !status && i < config.tids.count; i++)
-		status = watch_add_thread(&run->watch, config.tids.items[i]);
-	if (!status && run->args->command)
-		status = child_find(&run->child, run->args->command);
+		status = watch_add_thread(watch, config.tids.items[i]);
 	return status;
 }
 
@@ -386,7 +379,9 @@ int run_trace(const struct run_ops *ops, const struct args *args)
 	/* If our parent ignores it, our children's statuses would be thrown away. */
 	signal(SIGCHLD, SIG_DFL);
 
-	status = find_tasks(&run);
+	status = run_watch_tasks(&run.watch);
+	if (!status && args->command)
+		status = child_find(&run.child, args->command);
 	status = status ?: fs_open(&root, W_OK, plugins);
 	status = status ?: checks_require(root, "namespace");
 	status = status ?: run_in_instance(&run, root);

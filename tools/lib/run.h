@@ -50,4 +50,14 @@ struct run_ops {
  */
 int run_trace(const struct run_ops *ops, const struct args *args);
 
+/* What run_options ask for, for a subcommand that has a loop of its own. */
+uint64_t run_duration(void);
+/* That of --buffer, or else the default, but no more than @most. */
+uint64_t run_ring_size(uint64_t most);
+/* Set an instance's CPUs, and the bytes of each one's ring. */
+int run_set_up_ring(int dir, uint64_t size);
+/* @command is the PID of CMD, or 0. */
+int run_choose_tasks(int dir, const struct pid_filter *filter, pid_t command);
+int run_watch_tasks(struct watch *watch);
+
 #endif /* KTRAIL_RUN_H */
