@@ -26,12 +26,13 @@ _ktrail_words()
 		$1 == word { print $2 }' <<<"$help")
 
 	case $value:$4 in
-	FILE:*) compgen -f -- "$4" ;;
+	FILE:* | CONFIG:*) compgen -f -- "$4" ;;
 	PID:*) (cd /proc && compgen -G '[0-9]*') ;;
-	GLOB:*) _ktrail_names available_filter_functions ;;
+	GLOB:* | FUNC:*) _ktrail_names available_filter_functions ;;
 	EVENT:*) _ktrail_names available_events | sed 'p; s/.*://' ;;
 	CACHE:*) (cd /sys/kernel/slab && compgen -G '[!:]*') ;;
 	MODULE:*) cut -d ' ' -f 1 /proc/modules ;;
+	HOW:*) printf '%s\n' deflate zstd ;;
 	VIEW:*) printf '%s\n' caller cache module ;;
 	ORDER:*) printf '%s\n' growth rate live waste ;;
 	[[:upper:]]*:*) ;;
@@ -41,6 +42,7 @@ _ktrail_words()
 		list:list) printf '%s\n' tracers functions events ;;
 		latency:*) printf '%s\n' all {,soft,preempt}irqsoff preemptoff wakeup{,_rt,_dl} ;;
 		flamegraph:*) compgen -f -- "$4" ;;
+		clone:* | stop:*) ls "${KTRAIL_RUNTIME_DIR:-/run/ktrail}" 2>/dev/null ;;
 		graph:*) _ktrail_names available_filter_functions ;;
 		*) _ktrail_verbs "$1" "$2" ;;
 		esac

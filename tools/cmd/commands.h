@@ -14,6 +14,10 @@
 	row(profile_command),	\
 	row(slab_command),	\
 	row(flamegraph_command),\
+	row(record_command),	\
+	row(trigger_command),	\
+	row(clone_command),	\
+	row(stop_command),	\
 	row(exec_command),	\
 	row(list_command),	\
 	row(status_command),	\

@@ -229,6 +229,11 @@ bool pf_file_is_open(const struct pf_file *file)
 	return !file->error && !file->full;
 }
 
+bool pf_file_is_at_limit(const struct pf_file *file)
+{
+	return file->full;
+}
+
 uint64_t pf_file_size(const struct pf_file *file)
 {
 	return file->size;

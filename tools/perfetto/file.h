@@ -30,6 +30,7 @@ struct pf_sink *pf_file_sink(struct pf_file *file);
 void pf_file_limit(struct pf_file *file, uint64_t bytes);
 /* Whether it still takes chunks: no write has failed, and the limit is not reached. */
 bool pf_file_is_open(const struct pf_file *file);
+bool pf_file_is_at_limit(const struct pf_file *file);
 uint64_t pf_file_size(const struct pf_file *file);
 /* Whether writing to one would spoil the other. */
 bool pf_file_is(const struct pf_file *file, const struct pf_file *other);
