@@ -29,6 +29,7 @@ enum {
 	PF_PACKET_FTRACE_STATS = 34, /* FtraceStats */
 	PF_PACKET_TRACE_STATS = 35, /* TraceStats */
 	PF_PACKET_PROFILE = 37, /* ProfilePacket */
+	PF_PACKET_STATE_CLEARED = 41, /* from before there were flags */
 	PF_PACKET_PREVIOUS_DROPPED = 42,
 	PF_PACKET_SYSTEM_INFO = 45, /* SystemInfo */
 	PF_PACKET_TRIGGER = 46, /* Trigger */
@@ -55,6 +56,10 @@ enum {
 	PF_DEFAULTS_CLOCK_ID = 58,
 
 	PF_DEFAULTS_TRACK_UUID = 11,
+	PF_DEFAULTS_TIMEBASE = 1,
+
+	PF_TIMEBASE_COUNTER = 4,
+	PF_TIMEBASE_NAME = 10,
 };
 
 /* FtraceEventBundle */
@@ -64,7 +69,29 @@ enum {
 	PF_BUNDLE_LOST_EVENTS = 3,
 	PF_BUNDLE_COMPACT_SCHED = 4,
 	PF_BUNDLE_CLOCK = 5,
+	PF_BUNDLE_FTRACE_TIME = 6, /* one moment on both clocks */
+	PF_BUNDLE_BOOT_TIME = 7,
+	PF_BUNDLE_LAST_READ = 9, /* the next, by its old name */
 	PF_BUNDLE_PREVIOUS_END = 10,
+	PF_BUNDLE_EVENT_TYPE = 11,
+};
+
+/* A value of PF_BUNDLE_CLOCK */
+enum {
+	PF_FTRACE_MONOTONIC_RAW = 4,
+};
+
+/* GenericEventDescriptor, the DescriptorProto in it, and a field of that */
+enum {
+	PF_EVENT_TYPE_NUMBER = 1,
+	PF_EVENT_TYPE_MESSAGE = 2,
+
+	PF_MESSAGE_NAME = 1,
+	PF_MESSAGE_FIELD = 2,
+
+	PF_MEMBER_NAME = 1,
+	PF_MEMBER_NUMBER = 3,
+	PF_MEMBER_TYPE = 5,
 };
 
 /* CompactSched: packed columns. Times are deltas, and names are indexes into the table. */
@@ -119,6 +146,8 @@ enum {
 	PF_EVENT_CATEGORY = 22,
 	PF_EVENT_NAME = 23,
 	PF_EVENT_COUNTER = 30,
+	PF_EVENT_OLD_FLOW = 36,
+	PF_EVENT_OLD_TERMINATING_FLOW = 42,
 	PF_EVENT_DOUBLE_COUNTER = 44,
 	PF_EVENT_FLOW = 47, /* fixed64 */
 	PF_EVENT_TERMINATING_FLOW = 48, /* fixed64 */

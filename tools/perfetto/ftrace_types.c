@@ -49,4 +49,27 @@ const struct pf_ftrace_type pf_ftrace_types[] = {
 		{ U(calltime), S(depth), K(func), U(overrun), U(rettime) } },
 	{},
 };
+
+#define ALLOC { U(bytes_alloc), U(bytes_req), U(call_site), U(gfp_flags), U(ptr) }
+#define FREE { U(call_site), U(ptr) }
+
+const struct pf_ftrace_type pf_foreign_ftrace_types[] = {
+	{ "sched_blocked_reason", 18, { S(pid), K(caller), U(io_wait) } },
+	{ "block_rq_issue", 45,
+		{ U(dev), U(sector), U(nr_sector), U(bytes), T(rwbs), T(comm), T(cmd) } },
+	{ "workqueue_activate_work", 56, { U(work) } },
+	{ "workqueue_queue_work", 59, { U(work), K(function), U(workqueue), U(req_cpu), U(cpu) } },
+	{ "block_rq_complete", 125,
+		{ U(dev), U(sector), U(nr_sector), S(errors), T(rwbs), T(cmd), S(error) } },
+	{ "sched_process_hang", 241, { T(comm), S(pid) } },
+	{ "kfree", 298, FREE },
+	{ "kmalloc", 299, ALLOC },
+	{ "kmem_cache_alloc", 301, ALLOC },
+	{ "kmem_cache_free", 303, FREE },
+	{ "mm_page_alloc", 307, { U(gfp_flags), S(migratetype), U(order), U(page), U(pfn) } },
+	{ "mm_page_free", 310, { U(order), U(page), U(pfn) } },
+	{ "sched_migrate_task", 491,
+		{ T(comm), S(pid), S(prio), S(orig_cpu), S(dest_cpu), S(running), U(load) } },
+	{},
+};
 /* clang-format on */

@@ -25,5 +25,7 @@ struct pf_ftrace_type {
 
 /* Ends with an empty row. */
 extern const struct pf_ftrace_type pf_ftrace_types[];
+/* Those that ktrail only reads: their messages lack some of the kernel's fields. */
+extern const struct pf_ftrace_type pf_foreign_ftrace_types[];
 
 #endif /* KTRAIL_PERFETTO_FTRACE_TYPES_H */

@@ -13,6 +13,7 @@ enum wire_type {
 	WIRE_VARINT = 0,
 	WIRE_FIXED64 = 1,
 	WIRE_BYTES = 2,
+	WIRE_FIXED32 = 5,
 };
 
 /* Returns where the next byte goes. A negative number is cast, and takes ten. */
