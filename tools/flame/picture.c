@@ -8,6 +8,7 @@
 #include <stdlib.h>
 
 #include "layout.h"
+#include "lib/embed.h"
 #include "lib/escape.h"
 
 #define ROW_HEIGHT 17
@@ -17,11 +18,6 @@
 #define MIN_LABELLED 1.5
 #define MIN_SHOWN 0.02
 #define MAX_NAME 2048
-
-#define INCLUDE_TEXT(name, path)                                                   \
-	__asm__(".pushsection .rodata\n" #name ": .incbin \"" path "\"\n.byte 0\n" \
-		".popsection");                                                    \
-	extern const char name[] __attribute__((__visibility__("hidden")))
 
 INCLUDE_TEXT(flame_style, "flame/flame.css");
 INCLUDE_TEXT(flame_script, "flame/flame.js");

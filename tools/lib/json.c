@@ -93,6 +93,11 @@ void json_signed(struct json *json, const char *key, int64_t value)
 	buf_signed(json->buf, value);
 }
 
+void json_number(struct json *json, const char *key, const char *number)
+{
+	add_literal(json, key, number);
+}
+
 void json_bool(struct json *json, const char *key, bool value)
 {
 	add_literal(json, key, value ? "true" : "false");

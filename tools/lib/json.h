@@ -24,6 +24,8 @@ void json_string(struct json *json, const char *key, const char *str);
 void json_strings(struct json *json, const char *key, const struct strlist *list);
 void json_unsigned(struct json *json, const char *key, uint64_t value);
 void json_signed(struct json *json, const char *key, int64_t value);
+/* @number is in JSON's form already. */
+void json_number(struct json *json, const char *key, const char *number);
 void json_bool(struct json *json, const char *key, bool value);
 
 #endif /* KTRAIL_JSON_H */

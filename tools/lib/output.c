@@ -2,6 +2,7 @@
 /* Where results go. */
 #include <errno.h>
 #include <fcntl.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "diag.h"
@@ -37,6 +38,21 @@ bool output_is_terminal(void)
 struct buf *output_buf(void)
 {
 	return &pending;
+}
+
+const char *opt_output(const char *arg, void *unused)
+{
+	return opt_string(arg, &path);
+}
+
+int output_spare(const char *input)
+{
+	struct stat in, out;
+
+	if (path && !stat(input, &in) && !stat(path, &out) && S_ISREG(in.st_mode) &&
+	    in.st_dev == out.st_dev && in.st_ino == out.st_ino)
+		return fail(STATUS_FAILED, "the output would replace %s", input);
+	return STATUS_OK;
 }
 
 int output_open(void)

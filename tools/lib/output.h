@@ -14,6 +14,10 @@ bool output_is_terminal(void);
 /* Results are added to this buffer. What is left in it is written when the program ends. */
 struct buf *output_buf(void);
 
+/* For an option of another name that stands for -o. */
+const char *opt_output(const char *arg, void *unused);
+/* Fail if the output would replace the file @input. */
+int output_spare(const char *input);
 /* Switch to the file that -o names, if any. */
 int output_open(void);
 

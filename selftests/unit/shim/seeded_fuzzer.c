@@ -8,7 +8,9 @@
 
 #include "fuzzer.h"
 
+#ifndef ROUNDS
 #define ROUNDS 50000
+#endif
 #define MAX_SIZE 4096
 
 static size_t make_input(uint8_t *input)
