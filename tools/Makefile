@@ -16,7 +16,7 @@ mandir		= $(DESTDIR)$(PREFIX)/share/man/man8
 completiondir	= $(DESTDIR)$(PREFIX)/share/bash-completion/completions
 
 version		:= $(shell sed -n 's/^PACKAGE_VERSION="\(.*\)"/\1/p' ../dkms.conf)
-libraries	:= libdw libelf libkmod libprotobuf-c libtraceevent libzstd zlib
+libraries	:= libdw libedit libelf libkmod libprotobuf-c libtraceevent libzstd sqlite3 zlib
 sources		:= main.c $(wildcard */*.c)
 # DIR/NAME.proto gives "DIR/NAME.pb-c.h", and the code behind it.
 protos		:= $(patsubst %.proto,$(O)/obj/%.pb-c,$(wildcard */*.proto))
@@ -24,7 +24,8 @@ generated	:= $(protos:=.h)
 objects		:= $(sources:%.c=$(O)/obj/%.o) $(protos:=.o)
 pages		:= $(wildcard man/*.8)
 
-FLAGS = -std=gnu11 -D_GNU_SOURCE -DKTRAIL_VERSION='"$(version)"' -I. -I$(O)/obj \
+# Hidden, or a function of ours would take the place of a library's that has the same name.
+FLAGS = -std=gnu11 -fvisibility=hidden -D_GNU_SOURCE -DKTRAIL_VERSION='"$(version)"' -I. -I$(O)/obj \
 	-Wall -Wextra -Wmissing-prototypes -Wshadow -Wno-unused-parameter $(WERROR) \
 	$(patsubst -I%,-isystem %,$(shell $(PKG_CONFIG) --cflags $(libraries)))
 
@@ -39,6 +40,8 @@ $(O)/obj/%.o: %.c Makefile ../dkms.conf | libraries $(generated)
 	$(CC) $(FLAGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c -o $@ $<
 
 $(O)/obj/flame/picture.o: flame/flame.css flame/flame.js
+$(O)/obj/query/database.o: query/views.sql
+$(O)/obj/query/report.o: query/report.css
 
 $(O)/obj/%.pb-c.c $(O)/obj/%.pb-c.h: %.proto | libraries
 	@mkdir -p $(@D)

@@ -33,6 +33,7 @@ _ktrail_words()
 	CACHE:*) (cd /sys/kernel/slab && compgen -G '[!:]*') ;;
 	MODULE:*) cut -d ' ' -f 1 /proc/modules ;;
 	HOW:*) printf '%s\n' deflate zstd ;;
+	METRIC:*) printf '%s\n' cpu memory sched_latency slab ;;
 	VIEW:*) printf '%s\n' caller cache module ;;
 	ORDER:*) printf '%s\n' growth rate live waste ;;
 	[[:upper:]]*:*) ;;
@@ -41,8 +42,8 @@ _ktrail_words()
 		case $2:$3 in
 		list:list) printf '%s\n' tracers functions events ;;
 		latency:*) printf '%s\n' all {,soft,preempt}irqsoff preemptoff wakeup{,_rt,_dl} ;;
-		flamegraph:*) compgen -f -- "$4" ;;
 		clone:* | stop:*) ls "${KTRAIL_RUNTIME_DIR:-/run/ktrail}" 2>/dev/null ;;
+		flamegraph:* | query:* | report:* | open:* | export:*) compgen -f -- "$4" ;;
 		graph:*) _ktrail_names available_filter_functions ;;
 		*) _ktrail_verbs "$1" "$2" ;;
 		esac

@@ -13,6 +13,10 @@
 	row(latency_command),	\
 	row(profile_command),	\
 	row(slab_command),	\
+	row(query_command),	\
+	row(report_command),	\
+	row(open_command),	\
+	row(export_command),	\
 	row(flamegraph_command),\
 	row(record_command),	\
 	row(trigger_command),	\

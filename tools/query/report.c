@@ -1,0 +1,392 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* One page about a trace. Each part is a query and a way to draw it; a part without rows is left out. */
+#include <stdlib.h>
+
+#include "documents.h"
+#include "flame/flame.h"
+#include "lib/embed.h"
+#include "lib/output.h"
+#include "plot.h"
+#include "print.h"
+
+#define TOP " LIMIT 15"
+#define MAX_FRAMES 1024
+
+INCLUDE_TEXT(report_style, "query/report.css");
+
+struct report;
+
+struct style {
+	void (*add_row)(sqlite3_stmt *row, void *report);
+	void (*draw)(struct report *report);
+};
+
+/* Rows that differ in their first column make separate pictures, which it names. */
+struct part {
+	const char *section;
+	const struct style *style;
+	const char *sql;
+	struct measure measure; /* of a flame graph */
+};
+
+struct report {
+	const struct trace *trace;
+	const struct part *part;
+	struct buf body, contents;
+	const char *section;
+	char *title; /* of the picture in hand, if any */
+	bool has_flames;
+
+	struct plot plot;
+	struct histogram histogram;
+	struct stacks *stacks;
+	struct buf table;
+};
+
+static const char *text_at(sqlite3_stmt *row, int column)
+{
+	return (const char *)sqlite3_column_text(row, column) ?: "";
+}
+
+static void add_text(struct buf *out, const char *text)
+{
+	escape_markup(out, text, strlen(text));
+}
+
+static void add_heading(struct report *report)
+{
+	buf_puts(&report->body, "<h3>");
+	add_text(&report->body, report->title);
+	buf_puts(&report->body, "</h3>\n");
+}
+
+/* Tables: any columns */
+
+static const char *class_of(sqlite3_stmt *row, int column)
+{
+	int type = sqlite3_column_type(row, column);
+
+	return type == SQLITE_INTEGER || type == SQLITE_FLOAT ? " class=\"number\"" : "";
+}
+
+static void table_add_row(sqlite3_stmt *row, void *data)
+{
+	struct buf *out = &((struct report *)data)->table;
+	int count = columns_without_file(row);
+
+	if (!out->len) {
+		buf_puts(out, "<thead><tr>");
+		for (int i = 1; i < count; i++)
+			buf_printf(out, "<th%s>%s</th>", class_of(row, i),
+				   sqlite3_column_name(row, i));
+		buf_puts(out, "</tr></thead><tbody>\n");
+	}
+	buf_puts(out, "<tr>");
+	for (int i = 1; i < count; i++) {
+		buf_printf(out, "<td%s>", class_of(row, i));
+		add_text(out, text_at(row, i));
+		buf_puts(out, "</td>");
+	}
+	buf_puts(out, "</tr>\n");
+}
+
+static void table_draw(struct report *report)
+{
+	add_heading(report);
+	buf_printf(&report->body, "<div class=\"rows\"><table>%s</tbody></table></div>\n",
+		   buf_str(&report->table));
+	report->table.len = 0;
+}
+
+/* Plots: a series, a time, a value and, for a load, a duration */
+
+static void plot_add_row(sqlite3_stmt *row, void *data)
+{
+	struct plot *plot = &((struct report *)data)->plot;
+	struct series *series = plot_series(plot, text_at(row, 1));
+	int64_t ts = sqlite3_column_int64(row, 2);
+	double value = sqlite3_column_double(row, 3);
+
+	plot->unit = sqlite3_column_count(row) > 4 ? PLOT_PERCENT : PLOT_BYTES;
+	if (series && plot->unit == PLOT_PERCENT)
+		plot_span(plot, series, ts, sqlite3_column_int64(row, 4), value);
+	else if (series)
+		plot_level(plot, series, ts, value);
+}
+
+static void plot_finish(struct report *report)
+{
+	add_heading(report);
+	plot_draw(&report->body, &report->plot);
+}
+
+/* Histograms: a duration */
+
+static void histogram_add_row(sqlite3_stmt *row, void *data)
+{
+	histogram_add(&((struct report *)data)->histogram, sqlite3_column_int64(row, 1));
+}
+
+static void histogram_finish(struct report *report)
+{
+	add_heading(report);
+	histogram_draw(&report->body, &report->histogram);
+	report->histogram = (struct histogram){};
+}
+
+/* Flame graphs: a label for the root, a weight, and a stack in one of three forms */
+
+struct walk {
+	struct report *report;
+	uint32_t names[MAX_FRAMES + 1]; /* filled from the end */
+	size_t first;
+};
+
+static void walk_start(struct walk *walk, struct report *report)
+{
+	report->stacks = report->stacks ?: stacks_new(&report->part->measure, 1);
+	walk->report = report;
+	walk->first = ARRAY_SIZE(walk->names);
+}
+
+/* Returns whether there is room for another, further out. */
+static bool walk_add(struct walk *walk, const char *text, size_t len, enum name_kind kind)
+{
+	walk->names[--walk->first] = stacks_name(walk->report->stacks, len ? text : "[unknown]",
+						 len ?: strlen("[unknown]"), kind);
+	return walk->first > 1;
+}
+
+static bool walk_add_string(struct walk *walk, uint32_t string, enum name_kind kind)
+{
+	size_t len = 0;
+	const char *text = string == NONE ? "" :
+					    dict_key(&walk->report->trace->strings, string, &len);
+
+	return walk_add(walk, text, len, kind);
+}
+
+static void walk_end(struct walk *walk, sqlite3_stmt *row)
+{
+	uint64_t weight = sqlite3_column_int64(row, 2);
+
+	if (*text_at(row, 1))
+		walk_add(walk, text_at(row, 1), strlen(text_at(row, 1)), NAME_LABEL);
+	stacks_add(walk->report->stacks, walk->names + walk->first,
+		   ARRAY_SIZE(walk->names) - walk->first, &weight);
+}
+
+static enum name_kind kind_of_mapping(const struct trace *trace, uint32_t mapping)
+{
+	size_t len;
+	const char *name =
+		dict_key(&trace->strings, trace->stack_profile_mapping.name[mapping], &len);
+
+	/* The kernel and its modules have a name, but no path. */
+	return len > 1 && name[1] != '[' && !memchr(name + 1, '/', len - 1) ? NAME_KERNEL :
+									      NAME_PLAIN;
+}
+
+static void callsite_add_row(sqlite3_stmt *row, void *data)
+{
+	const struct trace *trace = ((struct report *)data)->trace;
+	const struct callsite_table *sites = &trace->stack_profile_callsite;
+	const struct frame_table *frames = &trace->stack_profile_frame;
+	uint32_t site = sqlite3_column_type(row, 3) == SQLITE_NULL ? NONE :
+								     sqlite3_column_int64(row, 3);
+	struct walk walk;
+
+	walk_start(&walk, data);
+	while (site != NONE &&
+	       walk_add_string(&walk, frames->name[sites->frame_id[site]],
+			       kind_of_mapping(trace, frames->mapping[sites->frame_id[site]])))
+		site = sites->parent_id[site];
+	walk_end(&walk, row);
+}
+
+static void slice_add_row(sqlite3_stmt *row, void *data)
+{
+	const struct slice_table *slices = &((struct report *)data)->trace->slice;
+	uint32_t id = sqlite3_column_int(row, 3);
+	struct walk walk;
+
+	walk_start(&walk, data);
+	while (id != NONE && walk_add_string(&walk, slices->name[id], NAME_PLAIN))
+		id = slices->parent_id[id];
+	walk_end(&walk, row);
+}
+
+/* A frame a line, innermost first */
+static void lines_add_row(sqlite3_stmt *row, void *data)
+{
+	const char *text = text_at(row, 3);
+	struct walk walk;
+
+	walk_start(&walk, data);
+	while (*text && walk_add(&walk, text, strcspn(text, "+\n"), NAME_KERNEL)) {
+		text += strcspn(text, "\n");
+		text += strspn(text, "\n");
+	}
+	walk_end(&walk, row);
+}
+
+static void flame_finish(struct report *report)
+{
+	buf_puts(&report->body, "<p></p>\n");
+	flame_embed(&report->body, &(struct flame){ report->stacks, .title = report->title });
+	stacks_free(report->stacks);
+	report->stacks = NULL;
+	report->has_flames = true;
+}
+
+static const struct style table = { table_add_row, table_draw };
+static const struct style plot = { plot_add_row, plot_finish };
+static const struct style histogram = { histogram_add_row, histogram_finish };
+static const struct style callsites = { callsite_add_row, flame_finish };
+static const struct style slices = { slice_add_row, flame_finish };
+static const struct style lines = { lines_add_row, flame_finish };
+
+/* clang-format off */
+#define BUSY "100.0 * (utid != 0)"
+#define NR_CPUS "(SELECT count(*) FROM (SELECT 1 FROM sched_slice GROUP BY cpu))"
+#define LEVELS(title, name, tracks)							\
+	"SELECT '" title "', " name ", ts, value FROM (" tracks " LIMIT 8) t "		\
+	"CROSS JOIN counter ON track_id = t.id"
+
+static const struct part parts[] = {
+	{ "Losses", &table,
+	  .sql = "SELECT 'What the trace lacks', description, sum(value) AS count, name FROM stats "
+	  "WHERE value AND severity != 'info' GROUP BY name" },
+
+	{ "CPU", &plot,
+	  .sql = "SELECT 'Time busy', 'All CPUs', ts, " BUSY " / " NR_CPUS ", dur FROM _running UNION ALL "
+	  "SELECT * FROM (SELECT 'Time busy', 'CPU ' || cpu, ts, " BUSY ", dur FROM _running "
+	  "WHERE " NR_CPUS " BETWEEN 2 AND 4 ORDER BY cpu)" },
+	{ "CPU", &plot,
+	  .sql = "SELECT 'Time busy, from /proc/stat', 'CPU ' || cpu, ts - dur, 100 - 100 * idle / dur, dur "
+	  "FROM (SELECT cpu, ts, ts - lag(ts) OVER w AS dur, value - lag(value) OVER w AS idle "
+	  "  FROM cpu_counter_track t CROSS JOIN counter ON track_id = t.id "
+	  "  WHERE name = 'cpu.times.idle_ns' WINDOW w AS (PARTITION BY cpu ORDER BY ts)) "
+	  "WHERE dur AND NOT EXISTS (SELECT 1 FROM sched_slice) ORDER BY cpu" },
+	{ "CPU", &table, .sql = "SELECT 'CPUs', * FROM cpu_by_cpu" },
+	{ "CPU", &table, .sql = "SELECT 'Top processes', * FROM cpu_by_process" TOP },
+	{ "CPU", &table, .sql = "SELECT 'Top threads', * FROM cpu_by_thread" TOP },
+
+	{ "Memory", &plot, .sql = LEVELS("System", "name",
+	  "SELECT id, name FROM counter_track "
+	  "WHERE name IN ('MemAvailable', 'MemFree', 'Cached', 'AnonPages', 'Slab')") },
+	{ "Memory", &plot, .sql = LEVELS("Largest processes, resident", "label",
+	  "SELECT c.id, coalesce(p.name, '') || ' ' || pid AS label FROM _counter_summary c "
+	  "JOIN process p USING (upid) WHERE c.name = 'mem.rss' ORDER BY most DESC") },
+	{ "Memory", &table, .sql = "SELECT 'Top processes', * FROM memory_by_process" TOP },
+
+	{ "Slab", &plot, .sql = LEVELS("Live bytes", "coalesce(nullif(substr(name, 12), ''), 'All caches')",
+	  "SELECT id, name FROM _counter_summary WHERE name GLOB 'slab.bytes*' "
+	  "ORDER BY most DESC, name") },
+	{ "Slab", &table, .sql = "SELECT 'Top caches', * FROM slab_by_cache" TOP },
+	{ "Slab", &table, .sql = "SELECT 'Top callers', * FROM slab_by_caller" TOP },
+
+	{ "Latency", &histogram, .sql = "SELECT 'Waits for a CPU', dur FROM _waits" },
+	{ "Latency", &table, .sql = "SELECT 'Longest waits', * FROM sched_latency_by_thread" TOP },
+	{ "Latency", &histogram,
+	  .sql = "SELECT 'Stalls: ' || tracer, dur FROM latency WHERE dur >= 0 ORDER BY tracer" },
+	{ "Latency", &table, .sql = "SELECT 'Worst culprits', * FROM latency_by_culprit" TOP },
+
+	{ "Flame graphs", &callsites,
+	  .sql = "SELECT 'Samples', coalesce(name, tid), count(*), callsite_id "
+	  "FROM perf_sample JOIN thread USING (utid) GROUP BY perf_sample.utid, callsite_id",
+	  { "samples", "count" } },
+	{ "Flame graphs", &callsites,
+	  .sql = "SELECT 'Live at the end: ' || heap_name, '', sum(size) AS live, callsite_id "
+	  "FROM heap_profile_allocation GROUP BY heap_name, callsite_id HAVING live > 0",
+	  { "live", "bytes" } },
+	{ "Flame graphs", &slices,
+	  .sql = "SELECT 'Calls and slices', coalesce(t.name, tid), max(0, dur - (SELECT total(dur) "
+	  "  FROM slice WHERE parent_id = s.id AND dur > 0)), s.id "
+	  "FROM slice s CROSS JOIN all_tracks k ON k.id = track_id CROSS JOIN thread t USING (utid) "
+	  "WHERE dur > 0",
+	  { "time", "nanoseconds" } },
+	{ "Flame graphs", &lines,
+	  .sql = "SELECT 'Stalls', tracer, dur, stack FROM latency WHERE dur > 0 AND stack IS NOT NULL",
+	  { "time", "nanoseconds" } },
+};
+/* clang-format on */
+
+static void finish_picture(struct report *report)
+{
+	const char *section = report->part->section;
+
+	if (!report->title)
+		return;
+	if (!report->section || strcmp(section, report->section)) {
+		size_t id = report->part - parts;
+
+		buf_printf(&report->body, "<h2 id=\"part%zu\">%s</h2>\n", id, section);
+		buf_printf(&report->contents, "<a href=\"#part%zu\">%s</a>", id, section);
+		report->section = section;
+	}
+	report->part->style->draw(report);
+	free(report->title);
+	report->title = NULL;
+}
+
+static void add_row(sqlite3_stmt *row, void *data)
+{
+	struct report *report = data;
+	const char *title = text_at(row, 0);
+
+	if (!report->title || strcmp(title, report->title)) {
+		finish_picture(report);
+		report->title = xasprintf("%s", title);
+	}
+	report->part->style->add_row(row, report);
+}
+
+static void write_page(struct buf *out, struct report *report)
+{
+	const struct trace *trace = report->trace;
+	size_t len;
+	const char *name = dict_key(&trace->strings, trace->trace_file.name[0], &len);
+
+	buf_puts(out, "<!DOCTYPE html>\n<html lang=\"en\"><head><meta charset=\"utf-8\">\n");
+	buf_puts(out, "<meta name=\"viewport\" content=\"width=device-width\">\n");
+	buf_puts(out,
+		 "<meta http-equiv=\"Content-Security-Policy\" content=\"default-src 'none'; ");
+	buf_puts(out, "style-src 'unsafe-inline'; script-src 'unsafe-inline'\">\n<title>");
+	escape_markup(out, name, len);
+	buf_printf(out, "</title>\n<style>\n%s</style></head><body>\n<h1>", report_style);
+	escape_markup(out, name, len);
+	buf_puts(out, "</h1>\n<p class=\"about\">");
+	add_duration(out, report->plot.end_ns - report->plot.start_ns);
+	buf_printf(out, ", %u processes, %u threads. Made by ktrail " KTRAIL_VERSION ".</p>\n",
+		   trace->process.table.count - 1, trace->thread.table.count - 1);
+	buf_printf(out, "<nav>%s</nav>\n", buf_str(&report->contents));
+	buf_puts(out, report->section ? buf_str(&report->body) :
+					"<p>The trace has nothing that this page shows.</p>\n");
+	if (report->has_flames)
+		flame_embed_assets(out);
+	buf_puts(out, "</body></html>\n");
+}
+
+int report_write(struct database *db)
+{
+	struct report *report = xzalloc(1, sizeof(*report));
+	int status = 0;
+
+	database_build(db, LAYER_SCHED | LAYER_STATES);
+	report->trace = db->trace;
+	report->plot.start_ns = db->trace->trace_file.start_ts[0];
+	report->plot.end_ns = db->trace->trace_file.end_ts[0];
+	for (size_t i = 0; i < ARRAY_SIZE(parts) && !status; i++) {
+		report->part = &parts[i];
+		status = database_each(db, parts[i].sql, add_row, report);
+		finish_picture(report);
+	}
+	if (!status)
+		write_page(output_buf(), report);
+	buf_free(&report->body);
+	buf_free(&report->contents);
+	buf_free(&report->table);
+	free(report);
+	return status;
+}
