@@ -33,7 +33,7 @@ bool flame_files_wanted(void)
 	return false;
 }
 
-/* Returns 0 or a positive errno. */
+/* Returns 0 or a negative errno. */
 static int check_writable(const char *path)
 {
 	struct stat st;
@@ -42,13 +42,13 @@ static int check_writable(const char *path)
 
 	if (!stat(path, &st)) {
 		if (S_ISDIR(st.st_mode))
-			return EISDIR;
-		return access(path, W_OK) ? errno : 0;
+			return -EISDIR;
+		return access(path, W_OK) ? -errno : 0;
 	}
 	if (errno != ENOENT || path[strlen(path) - 1] == '/')
-		return errno;
+		return -errno;
 	copy = must_have(strdup(path));
-	err = access(dirname(copy), W_OK | X_OK) ? errno : 0;
+	err = access(dirname(copy), W_OK | X_OK) ? -errno : 0;
 	free(copy);
 	return err;
 }

@@ -116,7 +116,8 @@ static const char *parse_line(struct parser *parser, const char *text, const cha
 	parser->nr_stacks++;
 	parser->two_counts += !!find_count(text, end);
 
-	for (parser->names.len = 0; text < end; text = next + 1) {
+	parser->names.len = 0;
+	for (next = text; next < end; text = next + 1) {
 		next = memchr(text, ';', end - text) ?: end;
 		add_name(parser, text, next - text);
 	}

@@ -22,9 +22,9 @@ static void print_name(struct buf *out, struct name name, bool starts_line)
 {
 	size_t start = out->len;
 
-	/* Or the line might be taken for a comment. */
-	if (starts_line && name.len && (*name.text == '#' || *name.text == ' ')) {
-		buf_printf(out, "\\x%02x", *name.text++);
+	/* A reader skips comments, indentation and a byte order mark. */
+	if (starts_line && name.len && strchr("# \xef", *name.text)) {
+		buf_printf(out, "\\x%02x", (unsigned char)*name.text++);
 		name.len--;
 	}
 	escape_text(out, name.text, name.len);

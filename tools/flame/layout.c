@@ -10,13 +10,15 @@
 
 #define NO_NAME UINT32_MAX
 
+struct next_name {
+	uint32_t stack;
+	uint32_t name;
+};
+
 struct splitter {
 	const struct flame *flame;
 	uint32_t *order; /* stacks; those of a box are together */
-	struct {
-		uint32_t stack;
-		uint32_t name;
-	} * unsorted;
+	struct next_name *unsorted;
 	struct box *children; /* of the box being split, by name */
 	uint32_t *names; /* which of those are in use */
 	struct box *heap; /* boxes yet to be placed, widest first */

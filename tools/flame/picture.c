@@ -7,6 +7,7 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "assets.h"
 #include "layout.h"
 #include "lib/embed.h"
 #include "lib/escape.h"
@@ -37,8 +38,8 @@ void escape_markup(struct buf *out, const char *text, size_t len)
 	for (const char *c = buf_str(&safe); *c; c++) {
 		if (strchr("&<>\"'", *c)) {
 			buf_printf(out, "&#%d;", *c);
-		} else if (skip_prefix(c, "\uffff") || skip_prefix(c, "\ufffe")) {
-			/* XML forbids these two. */
+		} else if (skip_prefix(c, "\xef\xbf\xbf") || skip_prefix(c, "\xef\xbf\xbe")) {
+			/* XML forbids U+FFFF and U+FFFE. */
 			buf_printf(out, "\\xef\\xbf\\x%02x", (unsigned char)c[2]);
 			c += 2;
 		} else {

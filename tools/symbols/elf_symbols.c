@@ -94,7 +94,7 @@ static void read_stubs(struct object *object, Elf *elf)
 	GElf_Ehdr file;
 	GElf_Rela slot;
 
-	if (!gelf_getshdr(table, &symbols) || symbols.sh_type != SHT_DYNSYM ||
+	if (!data || !gelf_getshdr(table, &symbols) || symbols.sh_type != SHT_DYNSYM ||
 	    !gelf_getehdr(elf, &file))
 		return;
 	if (!elf_section(elf, ".got.plt", &slots) && !elf_section(elf, ".got", &slots))

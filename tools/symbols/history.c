@@ -67,6 +67,20 @@ struct area *image_area(const struct image *image, uint64_t time, uint64_t addre
 	return NULL;
 }
 
+void image_narrow(const struct image *image, uint64_t address, uint64_t *first, uint64_t *last)
+{
+	for (size_t i = image ? image->nr_areas : 0; i--;) {
+		const struct area *area = &image->areas[i];
+
+		if (area->end <= address)
+			*first = MAX(*first, area->end);
+		else if (area->start > address)
+			*last = MIN(*last, area->start - 1);
+		else
+			break;
+	}
+}
+
 static const char *intern(struct history *history, const char *str)
 {
 	char **copy = dict_get(&history->strings, str, strlen(str));
@@ -98,25 +112,51 @@ static struct image *add_image(struct task *task, uint64_t time)
 	return image;
 }
 
+static bool is_same_code(const struct area *a, const struct area *b)
+{
+	return a->object == b->object && a->path == b->path && a->jit == b->jit &&
+	       a->start - a->offset == b->start - b->offset;
+}
+
+/* Whether area @index may grow to take in @area: no other code was ever in the way. */
+static bool can_widen(const struct image *image, size_t index, const struct area *area)
+{
+	uint64_t start = MIN(image->areas[index].start, area->start);
+	uint64_t end = MAX(image->areas[index].end, area->end);
+
+	for (size_t i = 0; i < image->nr_areas; i++) {
+		const struct area *other = &image->areas[i];
+
+		if (other->start < end && start < other->end && !is_same_code(other, area))
+			return false;
+	}
+	return true;
+}
+
 enum novelty {
-	AREA_KNOWN,
+	AREA_MERGED,
 	AREA_NEW,
-	AREA_REPLACES
+	AREA_REPLACES,
 };
 
-/* A JIT that flips its pages between writable and executable reports them again and again. */
-static enum novelty novelty_of(const struct image *image, const struct area *area)
+/* A JIT reports its pages in thousands of pieces, again and again. */
+static enum novelty merge_area(struct image *image, const struct area *area)
 {
 	for (size_t i = image->nr_areas; i--;) {
-		const struct area *old = &image->areas[i];
+		struct area *old = &image->areas[i];
 
-		if (old->end <= area->start || area->end <= old->start)
-			continue;
-		if (old->object != area->object || old->path != area->path ||
-		    old->jit != area->jit || old->start - old->offset != area->start - area->offset)
-			return AREA_REPLACES;
-		if (old->start <= area->start && area->end <= old->end)
-			return AREA_KNOWN;
+		if (!is_same_code(old, area)) {
+			if (old->start < area->end && area->start < old->end)
+				return AREA_REPLACES;
+		} else if (old->start <= area->start && area->end <= old->end) {
+			return AREA_MERGED;
+		} else if (area->jit && can_widen(image, i, area)) {
+			old->offset = MIN(old->offset, area->offset);
+			old->start = MIN(old->start, area->start);
+			old->end = MAX(old->end, area->end);
+			old->mapping = NULL;
+			return AREA_MERGED;
+		}
 	}
 	return AREA_NEW;
 }
@@ -200,8 +240,8 @@ static void apply_map(struct history *history, const struct change *map)
 		if (skip_prefix(map->name, "/memfd:"))
 			area.jit = jit_of(history, image, map->pid);
 	}
-	novelty = novelty_of(image, &area);
-	if (novelty != AREA_KNOWN)
+	novelty = merge_area(image, &area);
+	if (novelty != AREA_MERGED)
 		add_area(image, &area);
 	if (novelty == AREA_REPLACES && history->replaced)
 		history->replaced(map->pid, history->replaced_data);

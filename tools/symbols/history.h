@@ -64,8 +64,11 @@ struct task *history_task(const struct history *history, pid_t tid);
 struct image *task_image(const struct task *task, uint64_t time);
 const char *task_comm(const struct task *task, uint64_t time);
 struct area *image_area(const struct image *image, uint64_t time, uint64_t address);
+/* Cut from a range around @address whatever has been mapped over it. */
+void image_narrow(const struct image *image, uint64_t address, uint64_t *first, uint64_t *last);
 
 /* spaces.c: the area that holds @address, or NULL. It is good until the next lookup. */
 struct area *spaces_area(struct spaces *spaces, pid_t pid, uint64_t time, uint64_t address);
+const struct image *spaces_image(struct spaces *spaces, pid_t pid, uint64_t time);
 
 #endif /* KTRAIL_HISTORY_H */

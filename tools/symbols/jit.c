@@ -12,7 +12,7 @@
 
 struct jit {
 	char *path;
-	int root;
+	int folder; /* its /tmp, held so that it outlasts the container; -1 if that is ours */
 	uid_t owner;
 	off_t done; /* how much of the file has been read */
 	uint64_t read_at;
@@ -34,18 +34,16 @@ static unsigned long last_number(const char *status, const char *key, unsigned l
 struct jit *jit_open(pid_t pid)
 {
 	struct jit *jit = xzalloc(1, sizeof(*jit));
+	int root = open_root(pid), folder = find_in_root(root, "/tmp", O_DIRECTORY);
 	char *path = xasprintf("/proc/%d/status", pid);
 	char *status = file_read(AT_FDCWD, path);
-	int root = open_root(pid);
+	pid_t own_pid = last_number(status, "NStgid:", pid);
 
-	if (root < 0) {
-		free(status);
-		status = NULL;
-		root = open_root(0);
-	}
-	jit->root = keep_descriptor(root);
+	jit->folder = is_our_file(folder, "", "/tmp") ? -1 : keep_descriptor(folder);
 	jit->owner = last_number(status, "Uid:", geteuid());
-	jit->path = xasprintf("/tmp/perf-%lu.map", last_number(status, "NStgid:", pid));
+	/* If it has just exited, its own number would name a stranger's file in our /tmp. */
+	jit->path = xasprintf("/tmp/perf-%d.map", root < 0 ? pid : own_pid);
+	close_if_open(folder);
 	close_if_open(root);
 	free(status);
 	free(path);
@@ -54,7 +52,7 @@ struct jit *jit_open(pid_t pid)
 
 void jit_close(struct jit *jit)
 {
-	close_if_open(jit->root);
+	close_if_open(jit->folder);
 	symtab_free(&jit->symtab);
 	strlist_free(&jit->names);
 	free(jit->path);
@@ -101,7 +99,9 @@ void jit_update(struct jit *jit, uint64_t time, uint64_t now)
 	if (time <= jit->read_at)
 		return;
 	jit->read_at = now;
-	fd = open_found(find_in_root(jit->root, jit->path, O_NOFOLLOW), &st);
+	fd = openat(jit->folder, jit->folder < 0 ? jit->path : basename(jit->path),
+		    O_PATH | O_NOFOLLOW | O_CLOEXEC);
+	fd = open_found(fd, &st);
 	if (fd < 0)
 		return;
 	/* Anyone can make a file of that name, or link one of root's to it. */

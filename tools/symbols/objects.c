@@ -53,10 +53,11 @@ static uint64_t modified_ns(const struct stat *st)
 static bool is_the_file(const struct objects *objects, const struct change *map,
 			const struct stat *st)
 {
-	uint64_t age = clock_ns(CLOCK_REALTIME) - modified_ns(st);
+	/* In this order, a delay between the two cannot make the file seem newer. */
+	uint64_t map_age = clock_ns(objects->clock) - map->time;
+	uint64_t file_age = clock_ns(CLOCK_REALTIME) - modified_ns(st);
 
-	return st->st_ino == map->inode &&
-	       (!map->time || age >= clock_ns(objects->clock) - map->time);
+	return st->st_ino == map->inode && (!map->time || file_age >= map_age);
 }
 
 /* The number in by_identity plus one, or else 0. This closes @found. */
@@ -92,15 +93,14 @@ static uint32_t take(struct objects *objects, const struct change *map, int foun
 }
 
 /* The root of @pid if it is not ours, or else -1. */
-static int open_other_root(const struct objects *objects, pid_t pid)
+static int open_other_root(pid_t pid)
 {
-	const unsigned int mask = STATX_INO | STATX_MNT_ID;
-	struct statx ours, theirs;
 	int root = open_root(pid);
+	char mounts[32];
 
-	if (root < 0 || statx(root, "", AT_EMPTY_PATH, mask, &theirs) ||
-	    statx(objects->root, "", AT_EMPTY_PATH, mask, &ours) ||
-	    ours.stx_mnt_id != theirs.stx_mnt_id || ours.stx_ino != theirs.stx_ino)
+	snprintf(mounts, sizeof(mounts), "/proc/%d/ns/mnt", pid);
+	if (root < 0 || !is_our_file(root, "", "/") ||
+	    !is_our_file(AT_FDCWD, mounts, "/proc/self/ns/mnt"))
 		return root;
 	close(root);
 	return -1;
@@ -108,7 +108,7 @@ static int open_other_root(const struct objects *objects, pid_t pid)
 
 static uint32_t search(struct objects *objects, const struct change *map, const pid_t *relatives)
 {
-	int root = open_other_root(objects, map->tid);
+	int root = open_other_root(map->tid);
 	char link[80];
 	uint32_t number;
 
@@ -116,7 +116,7 @@ static uint32_t search(struct objects *objects, const struct change *map, const 
 	snprintf(link, sizeof(link), "/proc/%d/map_files/%llx-%llx", map->tid,
 		 (unsigned long long)map->start, (unsigned long long)map->end);
 	number = take(objects, map, open(link, O_PATH | O_CLOEXEC), root);
-	for (;; root = open_other_root(objects, *relatives++)) {
+	for (;; root = open_other_root(*relatives++)) {
 		if (!number && root >= 0)
 			number = take(objects, map, find_in_root(root, map->name, 0), root);
 		close_if_open(root);

@@ -133,6 +133,11 @@ static struct task *find_task(struct spaces *spaces, pid_t tid)
 	return task;
 }
 
+const struct image *spaces_image(struct spaces *spaces, pid_t pid, uint64_t time)
+{
+	return task_image(history_task(&spaces->history, pid), time);
+}
+
 struct area *spaces_area(struct spaces *spaces, pid_t pid, uint64_t when, uint64_t address)
 {
 	uint64_t time = catch_up(spaces, when);

@@ -85,3 +85,11 @@ int keep_descriptor(int fd)
 	close(copy);
 	return -1;
 }
+
+bool is_our_file(int dir, const char *path, const char *ours)
+{
+	struct stat a, b;
+
+	return !fstatat(dir, path, &a, AT_EMPTY_PATH) && !stat(ours, &b) && a.st_dev == b.st_dev &&
+	       a.st_ino == b.st_ino;
+}

@@ -22,6 +22,9 @@ int open_found(int found, struct stat *st);
 /* A copy of @fd for the long term, which does not count against the limit on open files. */
 int keep_descriptor(int fd);
 
+/* Whether @path under @dir, or @dir itself if that is empty, is the file that we call @ours. */
+bool is_our_file(int dir, const char *path, const char *ours);
+
 static inline void close_if_open(int fd)
 {
 	if (fd >= 0)

@@ -248,15 +248,11 @@ static bool step_by_frame_pointer(uint64_t first, uint64_t last, struct unwind_s
 	return THIS_MACHINE == EM_X86_64;
 }
 
-bool unwind_step(struct spaces *spaces, pid_t pid, uint64_t time, uint64_t address,
-		 struct unwind_step *plain)
+static bool step_in_area(const struct area *area, uint64_t address, struct unwind_step *plain)
 {
-	const struct area *area = spaces_area(spaces, pid, time, address);
 	const struct rule *rule;
 	uint64_t pc;
 
-	if (!area)
-		return false;
 	if (!area->object ||
 	    !object_address(area->object, address - area->start + area->offset, &pc))
 		return step_by_frame_pointer(area->start, area->end - 1, plain);
@@ -272,5 +268,16 @@ bool unwind_step(struct spaces *spaces, pid_t pid, uint64_t time, uint64_t addre
 	if (!step_by_rule(rule, plain))
 		return false;
 	plain->first = address - (pc - object_rule_start(area->object, pc));
+	return true;
+}
+
+bool unwind_step(struct spaces *spaces, pid_t pid, uint64_t time, uint64_t address,
+		 struct unwind_step *plain)
+{
+	const struct area *area = spaces_area(spaces, pid, time, address);
+
+	if (!area || !step_in_area(area, address, plain))
+		return false;
+	image_narrow(spaces_image(spaces, pid, time), address, &plain->first, &plain->last);
 	return true;
 }
