@@ -89,8 +89,10 @@ FRAME void realigned(size_t size)
 FRAME void obstacles(char **args)
 {
 	signal(SIGUSR1, handler);
+	/* Stepping through the dynamic linker once is enough. */
+	raise(SIGUSR1);
 	mark();
-	realigned(strlen(args[-1]));
+	realigned(*args[-1]);
 	raise(SIGUSR1);
 	mark();
 }
@@ -173,8 +175,8 @@ FRAME void generated(char **args)
 /* More mappings than the kernel's buffer has room to report. */
 FRAME void flood(char **args)
 {
-	for (int i = 0; i < 10000; i++)
-		munmap(map_code(), getpagesize());
+	for (int i = 0; i < 4500; i++)
+		map_code();
 	mark();
 }
 

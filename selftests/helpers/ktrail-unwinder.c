@@ -46,16 +46,27 @@ static struct sample *samples;
 static size_t nr_samples, copy_size = 32768;
 static bool steps, lazy, forgets, verbose, timed;
 
+static pid_t process_of(pid_t tid)
+{
+	char *path = xasprintf("/proc/%d/status", tid), *status = file_read(-1, path);
+	pid_t pid = status ? find_number(status, "Tgid:") : 0;
+
+	free(status);
+	free(path);
+	return pid;
+}
+
 static void take_sample(pid_t tid)
 {
 	struct sample sample = { .tid = tid, .time = clock_ns(CLOCK_MONOTONIC) };
 	struct iovec regs = { &sample.stack.regs, sizeof(sample.stack.regs) };
 	struct iovec to = { xzalloc(copy_size, 1), copy_size }, from = to;
-	char *path = xasprintf("/proc/%d/status", tid), *status = file_read(-1, path);
 
-	if (!status || ptrace(PTRACE_GETREGSET, tid, NT_PRSTATUS, &regs))
+	if (ptrace(PTRACE_GETREGSET, tid, NT_PRSTATUS, &regs))
 		err(1, "cannot sample %d", tid);
-	sample.pid = find_number(status, "Tgid:");
+	sample.pid = nr_samples && samples[nr_samples - 1].tid == tid ?
+			     samples[nr_samples - 1].pid :
+			     process_of(tid);
 #ifdef __x86_64__
 	from.iov_base = (void *)sample.stack.regs.rsp;
 #else
@@ -67,8 +78,6 @@ static void take_sample(pid_t tid)
 		err(1, "cannot read the stack of %d", tid);
 	samples = xrealloc(samples, nr_samples + 1, sizeof(sample));
 	samples[nr_samples++] = sample;
-	free(status);
-	free(path);
 }
 
 static void follow(char **command)
@@ -92,7 +101,7 @@ static void follow(char **command)
 	while ((tid = waitpid(-1, &status, __WALL)) > 0) {
 		long sig = WSTOPSIG(status);
 
-		if (!lazy)
+		if (!lazy && !stepping)
 			spaces_update(spaces);
 		if (!WIFSTOPPED(status)) {
 			if (tid == child && status)
@@ -157,7 +166,7 @@ static void time_unwinding(struct buf *out)
 	uint64_t addresses[MAX_DEPTH];
 
 	for (int rounds = 1; rounds <= TIMED_ROUNDS; rounds *= TIMED_ROUNDS) {
-		uint64_t start = clock_ns(CLOCK_MONOTONIC), frames = 0;
+		uint64_t start = clock_ns(CLOCK_THREAD_CPUTIME_ID), frames = 0;
 
 		for (size_t i = 0; i < rounds * nr_samples; i++) {
 			const struct sample *sample = &samples[i % nr_samples];
@@ -165,7 +174,8 @@ static void time_unwinding(struct buf *out)
 			frames += unwind_user(spaces, sample->pid, sample->time, &sample->stack,
 					      addresses, MAX_DEPTH, NULL);
 		}
-		buf_printf(out, "%.1f\n", (double)(clock_ns(CLOCK_MONOTONIC) - start) / frames);
+		buf_printf(out, "%.1f\n",
+			   (double)(clock_ns(CLOCK_THREAD_CPUTIME_ID) - start) / frames);
 	}
 }
 
