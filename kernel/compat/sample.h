@@ -6,6 +6,7 @@
 #ifndef _KT_COMPAT_SAMPLE_H
 #define _KT_COMPAT_SAMPLE_H
 
+#include <linux/cgroup.h>
 #include <linux/ptrace.h>
 #include <linux/sched.h>
 #include <linux/stacktrace.h>
@@ -16,7 +17,7 @@
 #define kt_regs_irqs_disabled(regs) regs_irqs_disabled(regs)
 #define kt_regs_are_native(regs) user_64bit_mode(regs)
 #define kt_regs_fp(regs) ((regs)->bp)
-#define kt_regs_link(regs) 0UL
+#define kt_regs_link(regs) ((void)(regs), 0UL)
 #define kt_user_code_address(address) (address)
 #define kt_thread_pointer(task) ((task)->thread.fsbase)
 
@@ -30,6 +31,22 @@
 #define kt_user_code_address(address) ((address) & (TASK_SIZE_64 - 1))
 #define kt_thread_pointer(task) ((task)->thread.uw.tp_value)
 
+#endif
+
+#ifndef CONFIG_CGROUPS
+static inline struct cgroup *cgroup_get_from_path(const char *path)
+{
+	return ERR_PTR(-ENOENT);
+}
+
+static inline void cgroup_put(struct cgroup *cgroup)
+{
+}
+
+static inline int cgroup_path(struct cgroup *cgroup, char *path, size_t size)
+{
+	return -ENOENT;
+}
 #endif
 
 /* Linux 6.7 exports this, which no compile probe can tell. */

@@ -3,7 +3,6 @@
  * Which samples are wanted. Some filters look at the task, and others at the
  * moment: what its CPU was doing.
  */
-#include <linux/cgroup.h>
 #include <linux/slab.h>
 #include <ktrail/btf.h>
 
@@ -208,6 +207,8 @@ static int get_cgroups(struct kt_instance *inst, char *text, struct cgroup **cgr
 
 		if (!*path)
 			continue;
+		if (!IS_ENABLED(CONFIG_CGROUPS))
+			return kt_refuse(inst, -EOPNOTSUPP, "the kernel lacks CONFIG_CGROUPS");
 		if (count == PROF_CGROUPS)
 			return kt_refuse(inst, -EINVAL, "at most %d cgroups", PROF_CGROUPS);
 		cgroup = cgroup_get_from_path(path);

@@ -17,7 +17,7 @@
 
 /* The key and the frames are one list of words. */
 static_assert(offsetof(struct prof_draft, frames) == offsetofend(struct prof_draft, sample.key));
-static_assert(REGS_BYTES <= sizeof(struct pt_regs));
+static_assert(sizeof(struct pt_regs) >= REGS_BYTES);
 
 /* It differs between processes, even with one PID, and changes with an exec or a "forget". */
 static __always_inline u64 space_of(const struct prof *prof, const struct task_struct *task)
@@ -34,7 +34,8 @@ void prof_begin(const struct prof *prof, struct prof_draft *draft, struct task_s
 {
 	draft->sample = (struct kt_profile_sample){
 		.tid = task->pid,
-		.key.space = space_of(prof, task),
+		/* A task that has let go of its memory may outlive its leader. */
+		.key.space = task->mm ? space_of(prof, task) : 0,
 		.key.pid = task->tgid,
 	};
 	memcpy(draft->sample.key.comm, task->comm, sizeof(draft->sample.key.comm));
