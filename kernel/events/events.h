@@ -63,7 +63,7 @@ struct kt_move {
  * @kernel_fields: the fields of the kernel's record
  * @fields: the fields of ours
  * @native: its probe, or NULL for the generic route
- * @moves: for a native record, a move for each of @kernel_fields, and an empty one
+ * @moves: a move for each of @kernel_fields and an empty one; NULL if ours is the same record
  */
 struct kt_layout {
 	struct kt_event *event;
@@ -197,9 +197,14 @@ extern const struct kt_native kt_memory_natives[];
 extern const struct kt_native kt_system_natives[];
 
 /* A reader's records are mostly of a few types. */
+static inline const struct kt_layout **kt_recent_layout(struct kt_text *text, u16 type)
+{
+	return &text->layouts[type % ARRAY_SIZE(text->layouts)];
+}
+
 static inline const struct kt_layout *kt_text_layout(struct kt_text *text, u16 type)
 {
-	const struct kt_layout **recent = &text->layouts[type % ARRAY_SIZE(text->layouts)];
+	const struct kt_layout **recent = kt_recent_layout(text, type);
 
 	if (unlikely(!*recent || (*recent)->type != type))
 		*recent = kt_layout_of(type);

@@ -13,7 +13,6 @@ enum move_op {
 	MOVE_16,
 	MOVE_4,
 	MOVE_S16_TO_4,
-	MOVE_U16_TO_8,
 	MOVE_8,
 	MOVE_U32_TO_8,
 	MOVE_S32_TO_8,
@@ -42,8 +41,6 @@ static enum move_op choose_move(const struct kt_field *from, const struct kt_fie
 		return MOVE_END;
 	if (from->size == 2 && to->size == 4 && from->is_signed)
 		return MOVE_S16_TO_4;
-	if (from->size == 2 && to->size == 8 && !from->is_signed)
-		return MOVE_U16_TO_8;
 	if (from->size == 4 && to->size == 8)
 		return from->is_signed ? MOVE_S32_TO_8 : MOVE_U32_TO_8;
 	return MOVE_END;
@@ -59,7 +56,7 @@ int kt_plan_moves(struct kt_layout *layout, const struct kt_native *native)
 {
 	const struct kt_field *from, *to;
 	struct kt_move *moves, *move;
-	size_t size = 0;
+	size_t size = 0, same = 0;
 
 	for (to = layout->kernel_fields; to->name; to++)
 		size = max_t(size_t, size, to->offset + to->size);
@@ -77,11 +74,18 @@ int kt_plan_moves(struct kt_layout *layout, const struct kt_native *native)
 		move->size = from->kind == KT_FIELD_TAIL ? U8_MAX : from->size;
 		move->from = from->offset;
 		move->to = to->offset;
+		if (from->offset == to->offset && from->size == to->size && from->kind == to->kind)
+			same += to->size;
 	}
 
-	sort(moves, move - moves, sizeof(*moves), compare_moves, NULL);
+	/* Our record may be the kernel's own: the same fields, with no padding between them. */
+	if (same == size) {
+		kfree(moves);
+	} else {
+		sort(moves, move - moves, sizeof(*moves), compare_moves, NULL);
+		layout->moves = moves;
+	}
 	layout->size = ALIGN(size, 4);
-	layout->moves = moves;
 	layout->native = native;
 	layout->fields = native->fields;
 	return 0;
@@ -143,8 +147,6 @@ size_t kt_event_expand(const struct kt_layout *layout, const struct kt_record *r
 		*(u32 *)(out + move->to) = *(const u32 *)(data + move->from);
 	for (; move->op == MOVE_S16_TO_4; move++)
 		*(s32 *)(out + move->to) = *(const s16 *)(data + move->from);
-	for (; move->op == MOVE_U16_TO_8; move++)
-		((struct wide *)(out + move->to))->value = *(const u16 *)(data + move->from);
 	return likely(move->op == MOVE_END) ? layout->size :
 					      move_rest(move, record, out, layout->size);
 }

@@ -17,8 +17,8 @@
 /* The longest text of a print record, which also has an address, a newline and a NUL. */
 #define KT_PRINT_MAX (KT_EXPORT_MAX - 8 - 8 - 2)
 
-/* What kt_export_page() needs: a record is converted before it is known to fit. */
-#define KT_EXPORT_ROOM (2 * KT_FTRACE_PAGE + 16)
+/* A record is converted before it is known to fit, with up to four words before it. */
+#define KT_EXPORT_SCRATCH (KT_EXPORT_MAX / sizeof(u32) + 4)
 
 struct kt_ftrace_format {
 	const char *name;
@@ -28,10 +28,10 @@ struct kt_ftrace_format {
 };
 
 /* records.c */
-size_t kt_export_other(struct kt_text *text, const struct kt_record *record, void *body, u16 *id);
+size_t kt_export_record(struct kt_text *text, const struct kt_record *record, void *out);
 
 /* pages.c */
-bool kt_export_page(struct kt_text *text, void *page);
+bool kt_export_page(struct kt_text *text, void *page, u32 *scratch);
 extern const char *const kt_header_page;
 extern const char *const kt_header_event;
 
@@ -48,32 +48,20 @@ struct kt_common_fields {
 
 static_assert(sizeof(struct kt_common_fields) == KT_COMMON_SIZE);
 
-/* @out has room for KT_EXPORT_MAX bytes. It uses @text's printer for some plugins' records. */
-static __always_inline size_t kt_export_record(struct kt_text *text, const struct kt_record *record,
-					       void *out)
+static __always_inline void kt_export_common(const struct kt_record *record,
+					     struct kt_common_fields *common)
 {
-	struct kt_common_fields *common = out;
-	const struct kt_layout *layout;
-
 	common->flags = record->flags;
 	common->depth = record->depth;
 	common->pid = record->pid;
+}
 
-	if (record->type == KT_TYPE_CALL) {
-		const struct kt_call *call = record->data;
-
-		common->type = KT_FTRACE_FUNCTION;
-		*(struct kt_far_call *)(common + 1) =
-			(struct kt_far_call){ kt_text_unpack(call->ip),
-					      kt_text_unpack(call->parent) };
-		return sizeof(*common) + sizeof(struct kt_far_call);
-	}
-	if (record->type < KT_TYPE_EVENT)
-		return sizeof(*common) + kt_export_other(text, record, common + 1, &common->type);
-
-	layout = kt_text_layout(text, record->type);
-	common->type = layout->id;
-	return sizeof(*common) + kt_event_expand(layout, record, common + 1);
+static __always_inline size_t kt_export_call(const struct kt_call *call, void *body, u16 *id)
+{
+	*id = KT_FTRACE_FUNCTION;
+	*(struct kt_far_call *)body =
+		(struct kt_far_call){ kt_text_unpack(call->ip), kt_text_unpack(call->parent) };
+	return sizeof(struct kt_far_call);
 }
 
 #endif /* _KT_EXPORT_H */

@@ -55,10 +55,17 @@ static noinline size_t export_stack(const struct kt_record *record, struct ftrac
 	return sizeof(*stack) + max(count, 8U) * sizeof(*entries);
 }
 
-/* Any record but a call or an event. */
-size_t kt_export_other(struct kt_text *text, const struct kt_record *record, void *body, u16 *id)
+static size_t export_body(struct kt_text *text, const struct kt_record *record, void *body, u16 *id)
 {
+	const struct kt_layout *layout;
+
 	switch (record->type) {
+	case KT_TYPE_EVENT ... U16_MAX:
+		layout = kt_text_layout(text, record->type);
+		*id = layout->id;
+		return kt_event_expand(layout, record, body);
+	case KT_TYPE_CALL:
+		return kt_export_call(record->data, body, id);
 	case KT_TYPE_FAR_CALL:
 		*id = KT_FTRACE_FUNCTION;
 		memcpy(body, record->data, record->size);
@@ -76,4 +83,13 @@ size_t kt_export_other(struct kt_text *text, const struct kt_record *record, voi
 			return ktrail_record(text, record, body);
 		return kt_plugin_type(record->type)->export(record, body, id);
 	}
+}
+
+/* @out has room for KT_EXPORT_MAX bytes. It uses @text's printer for some plugins' records. */
+size_t kt_export_record(struct kt_text *text, const struct kt_record *record, void *out)
+{
+	struct kt_common_fields *common = out;
+
+	kt_export_common(record, common);
+	return sizeof(*common) + export_body(text, record, common + 1, &common->type);
 }

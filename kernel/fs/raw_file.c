@@ -18,14 +18,16 @@
  * @text: the records
  * @may_wait: cleared by an ioctl, to make a blocked reader return
  * @unread: the bytes at the end of @page that a short read left
- * @page: the last page made
+ * @page: the last page made, until a pipe takes it
+ * @scratch: for kt_export_page()
  */
 struct raw_file {
 	struct mutex lock; /* see above */
 	struct kt_text *text;
 	int may_wait;
 	size_t unread;
-	u8 page[KT_EXPORT_ROOM] __aligned(8);
+	struct page *page;
+	u32 scratch[KT_EXPORT_SCRATCH];
 };
 
 static int raw_open(struct inode *inode, struct file *file)
@@ -55,6 +57,8 @@ static int raw_release(struct inode *inode, struct file *file)
 {
 	struct raw_file *raw = file->private_data;
 
+	if (raw->page)
+		put_page(raw->page);
 	kt_text_destroy(raw->text);
 	kvfree(raw);
 	kt_node_unpin(kt_node(inode));
@@ -78,9 +82,12 @@ static int next_page(struct raw_file *raw, bool only_full)
 
 	if (raw->unread)
 		return true;
+	raw->page = raw->page ?: alloc_page(GFP_KERNEL);
+	if (!raw->page)
+		return -ENOMEM;
 	made = kt_text_begin(raw->text);
 	if (!made && (!only_full || has_full_page(&raw->text->reader->rings[0])))
-		made = kt_export_page(raw->text, raw->page);
+		made = kt_export_page(raw->text, page_address(raw->page), raw->scratch);
 	kt_text_end(raw->text);
 	raw->unread = made > 0 ? KT_FTRACE_PAGE : 0;
 	return made;
@@ -93,9 +100,10 @@ static ssize_t copy_pages(struct raw_file *raw, void *to, size_t count)
 	int status = 0;
 
 	while (done < count && (status = next_page(raw, false)) > 0) {
+		const void *end = page_address(raw->page) + KT_FTRACE_PAGE;
 		size_t len = min(raw->unread, count - done);
 
-		if (copy_to_user(buffer + done, raw->page + KT_FTRACE_PAGE - raw->unread, len))
+		if (copy_to_user(buffer + done, end - raw->unread, len))
 			return done ?: -EFAULT;
 		raw->unread -= len;
 		done += len;
@@ -112,18 +120,19 @@ static ssize_t splice_pages(struct raw_file *raw, void *to, size_t count)
 	ssize_t done = 0, status = 0;
 
 	while (count - done >= KT_FTRACE_PAGE && (status = next_page(raw, true)) > 0) {
-		struct pipe_buffer buffer = { .len = raw->unread, .ops = &nosteal_pipe_buf_ops };
+		struct pipe_buffer buffer = { .page = raw->page,
+					      .offset = KT_FTRACE_PAGE - raw->unread,
+					      .len = raw->unread,
+					      .ops = &nosteal_pipe_buf_ops };
 
-		buffer.page = alloc_page(GFP_KERNEL);
-		if (!buffer.page)
-			return done ?: -ENOMEM;
-		memcpy(page_address(buffer.page), raw->page + KT_FTRACE_PAGE - raw->unread,
-		       raw->unread);
-		/* If the pipe is full, the page stays ours for the next call. */
+		/* If the pipe is full, it drops this reference, and the page stays ours. */
+		get_page(raw->page);
 		status = add_to_pipe(pipe, &buffer);
 		if (status < 0)
 			break;
 		done += status;
+		put_page(raw->page);
+		raw->page = NULL;
 		raw->unread = 0;
 	}
 	return done ?: status;

@@ -13,6 +13,7 @@
 
 #define KT_PAGE_START offsetof(struct kt_page, data)
 #define KT_MIN_PAGES 2
+#define KT_READ_AHEAD 64
 
 /*
  * A prefix stands before a record whose task, time or context the head word
@@ -105,6 +106,7 @@ struct kt_cursor {
  * @next: the offset after @record, or zero if none has been peeked at
  * @consumer: it frees the pages that it has read, and reports trailing drops
  * @copy: a private copy of the cursor's page
+ * @slack: lets a short payload be copied as %KT_READ_AHEAD bytes, whatever its size
  */
 struct kt_ring_reader {
 	struct kt_ring *ring;
@@ -116,6 +118,7 @@ struct kt_ring_reader {
 	u32 next;
 	bool consumer;
 	struct kt_page copy;
+	u8 slack[KT_READ_AHEAD];
 };
 
 /* At any moment, written = read + entries + overrun + dropped + lapped. */

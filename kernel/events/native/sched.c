@@ -10,14 +10,15 @@
 
 #define copy_comm(to, task) memcpy(to, (task)->comm, TASK_COMM_LEN)
 
+/* This and a wake-up are recorded more than all else. They have the kernel's own layout. */
 struct switched {
 	char prev_comm[TASK_COMM_LEN];
-	char next_comm[TASK_COMM_LEN];
 	s32 prev_pid;
+	s32 prev_prio;
+	s64 prev_state;
+	char next_comm[TASK_COMM_LEN];
 	s32 next_pid;
-	s16 prev_prio;
-	s16 next_prio;
-	u16 prev_state;
+	s32 next_prio;
 };
 
 static const struct kt_field switched_fields[] = {
@@ -48,10 +49,10 @@ static void on_switch(void *state, bool preempt, struct task_struct *prev, struc
 struct about {
 	char comm[TASK_COMM_LEN];
 	s32 pid;
-	s16 prio;
+	s32 prio;
 	union {
-		s16 target_cpu;
-		s16 orig_cpu;
+		s32 target_cpu;
+		s32 orig_cpu;
 		bool group_dead;
 	};
 };
@@ -104,7 +105,7 @@ static void on_wait(void *state, struct pid *pid)
 
 struct migrated {
 	struct about task; /* first, so that its fields' offsets hold */
-	s16 dest_cpu;
+	s32 dest_cpu;
 };
 
 static const struct kt_field migrated_fields[] = {
