@@ -25,6 +25,7 @@
 #include <linux/xarray.h>
 #include <ktrail/tracer.h>
 
+#include "core/tasks.h"
 #include "core/trigger.h"
 #include "functions/functions.h"
 #include "ring/ring.h"
@@ -290,22 +291,6 @@ void kt_update_pins(struct kt_instance *inst);
 unsigned long **kt_pid_list(struct kt_instance *inst, enum kt_pid_list list);
 int kt_pids_set(struct kt_instance *inst, enum kt_pid_list list, unsigned long *pids);
 int kt_pids_follow(struct kt_instance *inst);
-
-/* tasks.c */
-struct kt_task {
-	pid_t pid;
-	pid_t tgid;
-	char name[TASK_COMM_LEN] __aligned(8);
-};
-
-int kt_tasks_alloc(void);
-void kt_tasks_free(void);
-void kt_tasks_watch(void);
-void kt_tasks_unwatch(void);
-/* The rest need no lock. */
-void kt_task_save(struct task_struct *task);
-bool kt_task_find(pid_t pid, struct kt_task *task);
-bool kt_task_next(unsigned int *position, struct kt_task *task);
 
 /* modules.c: these take kt_mutex themselves. */
 int kt_follow_modules(void);

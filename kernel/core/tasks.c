@@ -11,23 +11,11 @@
 
 #include "core/core.h"
 
-#define NR_TASKS 16384
 #define BUSY (-1)
 
-static struct kt_task *tasks;
+struct kt_task *kt_tasks;
 static unsigned int watchers;
 static bool watching;
-
-static_assert(TASK_COMM_LEN == 2 * sizeof(u64));
-
-static __always_inline bool same_name(const char *a, const char *b)
-{
-	u64 left[2], right[2];
-
-	memcpy(left, a, sizeof(left));
-	memcpy(right, b, sizeof(right));
-	return left[0] == right[0] && left[1] == right[1];
-}
 
 /* If another writer has the entry, it wins: this may be an NMI that interrupted it. */
 static noinline void store(struct kt_task *entry, struct task_struct *task, const char *name)
@@ -45,15 +33,13 @@ static noinline void store(struct kt_task *entry, struct task_struct *task, cons
 /* For any context, once kt_tasks_alloc() has succeeded. */
 void kt_task_save(struct task_struct *task)
 {
-	struct kt_task *entry = &tasks[task->pid & (NR_TASKS - 1)];
-
-	if (task->pid && (entry->pid != task->pid || !same_name(entry->name, task->comm)))
-		store(entry, task, task->comm);
+	if (!kt_task_is_saved(task))
+		store(kt_task_entry(task), task, task->comm);
 }
 
 static bool load(unsigned int index, struct kt_task *task)
 {
-	struct kt_task *table = READ_ONCE(tasks);
+	struct kt_task *table = READ_ONCE(kt_tasks);
 
 	if (!table)
 		return false;
@@ -71,12 +57,12 @@ static bool load(unsigned int index, struct kt_task *task)
 
 bool kt_task_find(pid_t pid, struct kt_task *task)
 {
-	return load(pid & (NR_TASKS - 1), task) && task->pid == pid;
+	return load(pid & (KT_NR_TASKS - 1), task) && task->pid == pid;
 }
 
 bool kt_task_next(unsigned int *position, struct kt_task *task)
 {
-	while (*position < NR_TASKS) {
+	while (*position < KT_NR_TASKS) {
 		if (load((*position)++, task))
 			return true;
 	}
@@ -86,7 +72,7 @@ bool kt_task_next(unsigned int *position, struct kt_task *task)
 /* Writers save a name only when the task changes, and exec renames one while it runs. */
 static void on_rename(void *data, struct task_struct *task, const char *new_name)
 {
-	struct kt_task *entry = &tasks[task->pid & (NR_TASKS - 1)];
+	struct kt_task *entry = kt_task_entry(task);
 	char name[TASK_COMM_LEN];
 
 	kt_probe_enter();
@@ -121,16 +107,16 @@ void kt_tasks_unwatch(void)
 int kt_tasks_alloc(void)
 {
 	lockdep_assert_held(&kt_mutex);
-	if (tasks)
+	if (kt_tasks)
 		return 0;
 	/* Pairs with the address dependency in load(): the entries are zero. */
-	smp_store_release(&tasks, kvcalloc(NR_TASKS, sizeof(*tasks), GFP_KERNEL));
-	return tasks ? 0 : -ENOMEM;
+	smp_store_release(&kt_tasks, kvcalloc(KT_NR_TASKS, sizeof(*kt_tasks), GFP_KERNEL));
+	return kt_tasks ? 0 : -ENOMEM;
 }
 
 void kt_tasks_free(void)
 {
-	if (tasks)
+	if (kt_tasks)
 		kt_synchronize();
-	kvfree(tasks);
+	kvfree(kt_tasks);
 }

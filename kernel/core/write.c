@@ -29,13 +29,20 @@ u32 kt_context_wide(u32 count)
 }
 EXPORT_SYMBOL_GPL(kt_context_wide);
 
-/* The whole of kt_reserve_in(), out of line. It alone takes KT_TYPE_CALL. */
-struct kt_slot kt_reserve_any(struct kt_ring *ring, u32 context, u16 type, u32 size)
+static noinline struct kt_slot prepare_and_reserve(struct kt_ring *ring, u32 context, u16 type,
+						   u32 size)
 {
 	if (kt_arch_is_paravirtual() && irqs_disabled())
 		context &= ~KT_HEAD_IRQS_ON;
-	if (ring->pid != (u32)current->pid)
-		kt_task_save(current);
+	kt_task_save(current);
+	return kt_ring_reserve(ring, current->pid, context, type, size);
+}
+
+/* The whole of kt_reserve_in(), out of line. It alone takes KT_TYPE_CALL. */
+struct kt_slot kt_reserve_any(struct kt_ring *ring, u32 context, u16 type, u32 size)
+{
+	if (unlikely(kt_arch_is_paravirtual() || !kt_task_is_saved(current)))
+		return prepare_and_reserve(ring, context, type, size);
 	return kt_ring_reserve(ring, current->pid, context, type, size);
 }
 EXPORT_SYMBOL_GPL(kt_reserve_any);
