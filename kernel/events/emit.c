@@ -55,26 +55,46 @@ static noinline void fire_triggers(struct kt_event_state *state, const struct oc
 	}
 }
 
-void kt_emit_slow(struct kt_event_state *state, const void *data, u32 size, u32 context, u32 other,
-		  unsigned long site)
+static __always_inline void write_event(struct kt_event_state *state, const void *data, u32 size,
+					u32 context, unsigned long site)
 {
-	struct occurrence event = { .data = data, .size = size, .context = context, .site = site };
-	const struct kt_filter *filter = READ_ONCE(state->filter);
-	bool triggered = READ_ONCE(state->triggered);
 	struct kt_sink *sink = state->sink;
 
-	if (!passes_pids(sink, other))
-		return;
+	if (kt_write_in(sink, context, state->type, data, size) &&
+	    kt_option(sink, KT_OPT_STACKTRACE))
+		kt_write_stack_in(sink, context, 0, site);
+}
+
+static noinline void examine(struct kt_event_state *state, const void *data, u32 size, u32 context,
+			     unsigned long site)
+{
+	const struct kt_filter *filter = READ_ONCE(state->filter);
+	bool triggered = READ_ONCE(state->triggered);
+	struct occurrence event __uninitialized;
+
+	event.data = data;
+	event.size = size;
+	event.context = context;
+	event.site = site;
 	if ((filter && filter->uses_context) || triggered)
 		describe(&event.about, state, context);
 	if (triggered)
 		fire_triggers(state, &event, false);
 
-	if (!READ_ONCE(state->disabled) && matches(filter, &event) &&
-	    kt_write_in(sink, context, state->type, data, size) &&
-	    kt_option(sink, KT_OPT_STACKTRACE))
-		kt_write_stack_in(sink, context, 0, site);
+	if (!READ_ONCE(state->disabled) && matches(filter, &event))
+		write_event(state, data, size, context, site);
 
 	if (triggered)
 		fire_triggers(state, &event, true);
+}
+
+void kt_emit_slow(struct kt_event_state *state, const void *data, u32 size, u32 context, u32 other,
+		  unsigned long site)
+{
+	if (!passes_pids(state->sink, other))
+		return;
+	if (READ_ONCE(state->filter) || READ_ONCE(state->triggered))
+		examine(state, data, size, context, site);
+	else if (!READ_ONCE(state->disabled))
+		write_event(state, data, size, context, site);
 }

@@ -12,6 +12,7 @@
 #include <linux/slab.h>
 
 #include "events/emit.h"
+#include "ring/decode.h"
 
 #ifdef CONFIG_PERF_EVENTS
 
@@ -23,6 +24,21 @@ struct kt_counter {
 static DEFINE_PER_CPU(unsigned int, boots);
 static enum cpuhp_state online_state;
 
+/* The top byte of a head word for each value of the kernel's flags, if there is one. */
+#define NO_HEAD U8_MAX
+static u8 heads[256] __ro_after_init;
+
+static void __init invert_head_flags(void)
+{
+	int head;
+
+	memset(heads, NO_HEAD, sizeof(heads));
+	/* The lowest of those with the same flags says nothing else. */
+	for (head = U8_MAX; head >= 0; head--)
+		heads[kt_head_flags[head]] = head;
+}
+
+/* @regs is needed only by an event that is not plain. */
 static noinline void take_event(struct kt_event_state *state, const struct perf_raw_frag *raw,
 				struct pt_regs *regs)
 {
@@ -32,22 +48,12 @@ static noinline void take_event(struct kt_event_state *state, const struct perf_
 	/* perf has disabled interrupts since it noted their state. */
 	if (!(common->flags & KT_FLAG_IRQS_OFF))
 		context = kt_context_unmasked(context);
-	if (kt_event_is_plain(state))
-		kt_write_in(state->sink, context, state->type, common + 1,
-			    raw->size - sizeof(*common));
-	else
+	if (regs)
 		kt_emit_slow(state, common + 1, raw->size - sizeof(*common), context, KT_NO_PID,
 			     instruction_pointer(regs));
-}
-
-/* The flags that most events have at most, as a head word. */
-#define USUAL_FLAGS (KT_FLAG_IRQS_OFF | KT_FLAG_BH_OFF)
-
-static __always_inline u32 usual_head(u32 flags, u32 depth)
-{
-	return depth << KT_HEAD_DEPTH_BIT |
-	       (~flags & KT_FLAG_IRQS_OFF) * (KT_HEAD_IRQS_ON / KT_FLAG_IRQS_OFF) |
-	       (flags & KT_FLAG_BH_OFF) * (KT_HEAD_SOFTIRQ * 2 / KT_FLAG_BH_OFF);
+	else
+		kt_write_in(state->sink, context, state->type, common + 1,
+			    raw->size - sizeof(*common));
 }
 
 /*
@@ -55,22 +61,19 @@ static __always_inline u32 usual_head(u32 flags, u32 depth)
  * the usual event is written with no call. perf has noted its context, and has
  * padded it to four bytes past a multiple of eight.
  */
-static void on_overflow(struct perf_event *event, struct perf_sample_data *sample,
-			struct pt_regs *regs)
+static noinline void take_plain(struct kt_event_state *state, const struct perf_raw_frag *raw)
 {
-	struct kt_event_state *state = event->overflow_handler_context;
-	const struct perf_raw_frag *raw = &sample->raw->frag;
 	const struct trace_entry *common = raw->data;
-	u32 depth = common->preempt_count - PREEMPT_DISABLE_OFFSET;
-	size_t size = raw->size - sizeof(*common);
+	u32 depth = common->preempt_count - PREEMPT_DISABLE_OFFSET, head = heads[common->flags];
+	size_t size = ALIGN_DOWN(raw->size, 4) - sizeof(*common);
 	const void *from = common + 1;
 	struct kt_slot slot;
 
-	if (unlikely(!kt_event_is_plain(state) || common->flags & ~USUAL_FLAGS || depth > 7 ||
-		     size % 8 != 4 ||
+	if (unlikely(head == NO_HEAD || depth > 7 ||
 		     !kt_ring_try(kt_sink_ring(state->sink), common->pid,
-				  usual_head(common->flags, depth), state->type, size, &slot))) {
-		take_event(state, raw, regs);
+				  head << KT_FLAGS_BYTE_BIT | depth << KT_HEAD_DEPTH_BIT,
+				  state->type, size, &slot))) {
+		take_event(state, raw, NULL);
 		return;
 	}
 	memcpy(slot.data, from, 4);
@@ -79,6 +82,17 @@ static void on_overflow(struct perf_event *event, struct perf_sample_data *sampl
 		memcpy(slot.data + size, from + size, 8);
 	}
 	kt_commit(slot);
+}
+
+static void on_overflow(struct perf_event *event, struct perf_sample_data *sample,
+			struct pt_regs *regs)
+{
+	struct kt_event_state *state = event->overflow_handler_context;
+
+	if (likely(kt_event_is_plain(state)))
+		take_plain(state, &sample->raw->frag);
+	else
+		take_event(state, &sample->raw->frag, regs);
 }
 
 static struct perf_event *create_counter(struct kt_event_state *state, int cpu)
@@ -185,6 +199,7 @@ int __init kt_generic_init(void)
 	int state =
 		cpuhp_setup_state_nocalls(CPUHP_AP_ONLINE_DYN, "ktrail:online", cpu_came_up, NULL);
 
+	invert_head_flags();
 	online_state = state;
 	return min(state, 0);
 }
