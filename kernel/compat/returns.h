@@ -73,4 +73,13 @@ static inline int kt_fprobe_take_all(struct fprobe *probe)
 #endif /* KT_HAVE_FPROBE_POOL */
 #endif /* KT_HAVE_FPROBE */
 
+/* Calls that found the task's shadow stack full. fprobe does not hear of them. */
+#if defined(KT_HAVE_FPROBE) && !defined(KT_HAVE_FPROBE_POOL)
+#define KT_HAS_SHADOW_STACK true
+#define kt_shadow_overruns() ((u32)atomic_read(&current->trace_overrun))
+#else
+#define KT_HAS_SHADOW_STACK false
+#define kt_shadow_overruns() 0U
+#endif
+
 #endif /* _KT_COMPAT_RETURNS_H */

@@ -168,6 +168,23 @@ test_calls_in_every_context_are_recorded_or_counted()
 	equal $((2 * calls)) $((seen + 2 * $(counted 'graph missed'))) "recorded and missed"
 }
 
+# Each further instance changes the room that a call takes on the kernel's shadow stack.
+test_calls_too_deep_are_counted()
+{
+	local other before
+
+	graph graph_recurse
+	for other in 1 2 3; do
+		: >trace
+		before=$(counted 'graph missed')
+		run recurse 100
+		equal 200 $(($(stat_sum entries) + 2 * ($(counted 'graph missed') - before))) \
+			"recorded and missed, in $other instances"
+		mkdir "../$instance$other"
+		(cd "../$instance$other" && echo 8 >buffer_size_kb && graph graph_recurse)
+	done
+}
+
 test_flags_are_the_callers()
 {
 	echo ktrail_test_leaf >set_ftrace_filter

@@ -22,11 +22,13 @@
  * @task: whose it is, from its first hooked call until it is freed
  * @value: the user's; it starts as zero
  * @open: calls that have yet to return
+ * @overruns: kt_shadow_overruns(), as far as it has been accounted for
  */
 struct kt_caller {
 	struct task_struct *task;
 	u64 value;
 	u32 open;
+	u32 overruns;
 };
 
 /**
@@ -162,7 +164,18 @@ static __always_inline void kt_frame_open(struct kt_frame *frame, struct kt_call
 					  u64 start, u64 saved)
 {
 	*frame = (struct kt_frame){ caller, start, saved };
+	if (KT_HAS_SHADOW_STACK && !caller->open)
+		caller->overruns = kt_shadow_overruns();
 	caller->open++;
+}
+
+static __always_inline void kt_count_overruns(struct kt_net *net, const struct kt_frame *frame)
+{
+	u32 overruns = kt_shadow_overruns();
+
+	if (KT_HAS_SHADOW_STACK && unlikely(overruns != frame->caller->overruns))
+		atomic_long_add(overruns - xchg(&frame->caller->overruns, overruns),
+				&net->owner->missed);
 }
 
 static __always_inline void kt_frame_close(const struct kt_frame *frame, u64 value)
@@ -198,8 +211,10 @@ struct kt_handlers {
 	static void name##_ret(struct fprobe *probe, unsigned long ip, unsigned long parent, \
 			       struct kt_fprobe_regs *regs, void *frame)                     \
 	{                                                                                    \
-		on_return(container_of(probe, struct kt_net, fprobe), ip, frame,             \
-			  kt_fprobe_value(regs));                                            \
+		struct kt_net *net = container_of(probe, struct kt_net, fprobe);             \
+                                                                                             \
+		kt_count_overruns(net, frame);                                               \
+		on_return(net, ip, frame, kt_fprobe_value(regs));                            \
 	}                                                                                    \
 	static const struct kt_handlers name = { name##_call, name##_ret }
 
