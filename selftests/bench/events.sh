@@ -1,28 +1,25 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0-only
 #
-# Trace events, their stacks and their readers, beside the kernel's.
-#
-# guest: --mem 3072
+# Trace events, their stacks and their text, beside the kernel's.
 
 # shellcheck source=selftests/bench/lib.sh
 . "$(dirname "$0")/lib.sh"
 
-declare -A rounds=([syscalls]=3000 [files]=1000 [pipes]=3000 [faults]=300 [packets]=1000) base
+rounds=([syscalls]=3000 [files]=1000 [pipes]=3000 [faults]=300 [packets]=1000)
 
 # compare WHAT TARGET KIND EVENTS [FILE TEXT]
 compare()
 {
-	local dir costs=() counts=() cost count
+	local dir costs=() counts=() each count
 
-	base[$3]=${base[$3]:-$(best ktrail-workload "$3" "${rounds[$3]}")}
 	for dir in "$tracefs" "$ktrail"; do
 		echo "$4" >"$dir/set_event"
 		[ -z "${5-}" ] || echo "$6" >"$dir/$5"
-		read -r cost count < <(added_cost "$dir" "${base[$3]}" "$3" "${rounds[$3]}")
+		read -r each count < <(added_cost "$dir" "${base[$3]}" "$3" "${rounds[$3]}")
 		# A stack is a record of its own.
-		[ "${5-}" != options/stacktrace ] || cost=$(awk "BEGIN { print 2 * $cost }")
-		costs+=("$cost") counts+=("$count")
+		[ "${5-}" != options/stacktrace ] || each=$(awk "BEGIN { print 2 * $each }")
+		costs+=("$each") counts+=("$count")
 		[ -z "${5-}" ] || echo 0 >"$dir/$5"
 		: >"$dir/set_event"
 	done
@@ -39,31 +36,8 @@ text_cost()
 	echo $(($(ktrail-workload drain 0 <"$1/trace") / $(written "$1")))
 }
 
-# recording_cost WRAPPER KIND ROUNDS ARGUMENT...: instructions that a whole recording takes
-recording_cost()
-{
-	local start=$EPOCHREALTIME idle
-
-	idle=$(awk '/^cpu / { print $5 + $6 }' /proc/stat)
-	$1 trace-cmd record -o "$tmp/trace.dat" --compression none "${@:4}" ktrail-workload "$2" "$3" &>"$tmp/log"
-	! grep -E 'overrun: [1-9]' "$tmp/log" >&2 || fail "the recording lost events"
-	awk -v start="$start" -v end="$EPOCHREALTIME" -v idle="$idle" \
-		'/^cpu / { printf "%.0f\n", (end - start - ($5 + $6 - idle) / 100) * 1e9 }' /proc/stat
-}
-
-# compare_recordings WHAT KIND ROUNDS ARGUMENT...: millions of instructions added to the workload's
-compare_recordings()
-{
-	local alone wrapper costs=()
-
-	alone=$(ktrail-workload "$2" "$3")
-	for wrapper in env "ktrail exec --"; do
-		costs+=($((($(recording_cost "$wrapper" "${@:2}") - alone) / 1000000)))
-	done
-	row "$1" "${costs[@]}" 2
-}
-
 softirqs='softirq_raise softirq_entry softirq_exit'
+measure_untraced
 echo 1408 | tee "$tracefs/buffer_size_kb" >"$ktrail/buffer_size_kb"
 
 heading "instructions for each native event"
@@ -89,8 +63,3 @@ compare "softirq" 8 packets "$softirqs" options/stacktrace 1
 
 heading "instructions for each line of trace"
 row "sched_switch" "$(text_cost "$tracefs" sched_switch pipes)" "$(text_cost "$ktrail" sched_switch pipes)" ""
-
-command -v trace-cmd >/dev/null || exit 0
-heading "trace-cmd record: millions of instructions" tracefs
-compare_recordings "three sched events" pipes 300000 -e sched_switch -e sched_waking -e sched_wakeup
-compare_recordings "-p function, all functions" syscalls 30000 -p function

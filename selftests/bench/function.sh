@@ -6,9 +6,8 @@
 # shellcheck source=selftests/bench/lib.sh
 . "$(dirname "$0")/lib.sh"
 
-declare -A rounds=([syscalls]=5000 [files]=1000 [pipes]=1500 [faults]=500 [packets]=1000 [forks]=30)
-declare -A base cost events figure
-kinds=(syscalls files pipes faults packets forks)
+rounds=([syscalls]=5000 [files]=1000 [pipes]=1500 [faults]=500 [packets]=1000 [forks]=30)
+declare -A figure
 target=4
 [ "$(uname -m)" = x86_64 ] || target=2
 
@@ -23,14 +22,11 @@ quiet_cost()
 
 measure()
 {
-	local dir=$1 kind
+	local dir=$1
 
 	echo 1408 >"$dir/buffer_size_kb"
 	echo function >"$dir/current_tracer"
-	for kind in "${kinds[@]}"; do
-		read -r "cost[$dir $kind]" "events[$dir $kind]" \
-			< <(added_cost "$dir" "${base[$kind]}" "$kind" "${rounds[$kind]}")
-	done
+	measure_traced "$dir"
 	traced_run "$dir" pipes 5000 >/dev/null
 	figure[$dir history]=$(awk '/^entries:/ { print $2 }' "$dir/per_cpu/cpu0/stats")
 	figure[$dir off]=$(quiet_cost "$dir")
@@ -40,24 +36,20 @@ measure()
 	figure[$dir rejected]=$(quiet_cost "$dir")
 	echo >"$dir/set_ftrace_pid"
 
-	echo vfs_write >"$dir/set_ftrace_filter"
-	read -r "figure[$dir one]" _ < <(added_cost "$dir" "${base[syscalls]}" syscalls "${rounds[syscalls]}")
+	figure[$dir one]=$(one_function_cost "$dir")
 	echo nop >"$dir/current_tracer"
 	echo >"$dir/set_ftrace_filter"
 }
 
-# With its hooks in place, the kernel's tracer would be charged for tracing its own reader.
 measure_text()
 {
-	local dir=$1 file lines
+	local dir=$1 file
 
 	for file in trace trace_pipe; do
 		echo function >"$dir/current_tracer"
 		traced_run "$dir" files 60 >/dev/null
 		ktrail-workload packets 60 "$dir/tracing_on" >/dev/null
-		echo acct_process >"$dir/set_ftrace_filter"
-		lines=$(awk '/^entries:/ { print $2 }' "$dir/per_cpu/cpu0/stats")
-		figure[$dir $file]=$(($(ktrail-workload drain 0 <"$dir/$file") / lines))
+		figure[$dir $file]=$(line_cost "$dir" "$file")
 		echo >"$dir/set_ftrace_filter"
 	done
 	echo nop >"$dir/current_tracer"
@@ -71,19 +63,14 @@ compare()
 	row "$1" "${figure[$tracefs $2]}" "${figure[$ktrail $2]}" "${@:3}"
 }
 
-for kind in "${kinds[@]}"; do
-	base[$kind]=$(best ktrail-workload "$kind" "${rounds[$kind]}")
-done
+measure_untraced
 for dir in "$tracefs" "$ktrail"; do
 	measure "$dir"
 	measure_text "$dir"
 done
 
 heading "instructions for each call"
-for kind in "${kinds[@]}"; do
-	same_count "$kind" "${events[$tracefs $kind]}" "${events[$ktrail $kind]}"
-	row "all functions: $kind" "${cost[$tracefs $kind]}" "${cost[$ktrail $kind]}" "$target"
-done
+workload_rows "all functions" "$target"
 compare "one filtered function" one 1
 compare "a PID filter that rejects" rejected 1
 compare "tracing_on is 0" off 1

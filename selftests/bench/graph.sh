@@ -6,9 +6,8 @@
 # shellcheck source=selftests/bench/lib.sh
 . "$(dirname "$0")/lib.sh"
 
-declare -A rounds=([syscalls]=3000 [files]=500 [pipes]=1000)
-declare -A base cost events figure
-kinds=(syscalls files pipes)
+rounds=([syscalls]=3000 [files]=500 [pipes]=1000)
+declare -A figure
 
 # The target is for fprobe. Kretprobes cannot take every function.
 if grep -q '^function_graph: .*kretprobes' "$ktrail/features"; then
@@ -19,38 +18,24 @@ fi
 
 measure()
 {
-	local dir=$1 kind lines
+	local dir=$1
 
 	echo 1408 >"$dir/buffer_size_kb"
 	echo "$filter" >"$dir/set_ftrace_filter"
 	echo function_graph >"$dir/current_tracer"
-	for kind in "${kinds[@]}"; do
-		read -r "cost[$dir $kind]" "events[$dir $kind]" \
-			< <(added_cost "$dir" "${base[$kind]}" "$kind" "${rounds[$kind]}")
-	done
-
-	# With its hooks in place, a tracer would be charged for tracing its own reader.
+	measure_traced "$dir"
 	traced_run "$dir" files 60 >/dev/null
-	echo acct_process >"$dir/set_ftrace_filter"
-	lines=$(wc -l <"$dir/trace")
-	figure[$dir text]=$(($(ktrail-workload drain 0 <"$dir/trace") / lines))
-
-	echo vfs_write >"$dir/set_ftrace_filter"
-	read -r "figure[$dir one]" _ < <(added_cost "$dir" "${base[syscalls]}" syscalls "${rounds[syscalls]}")
+	figure[$dir text]=$(line_cost "$dir" trace)
+	figure[$dir one]=$(one_function_cost "$dir")
 	echo nop >"$dir/current_tracer"
 }
 
-for kind in "${kinds[@]}"; do
-	base[$kind]=$(best ktrail-workload "$kind" "${rounds[$kind]}")
-done
+measure_untraced
 measure "$tracefs"
 measure "$ktrail"
 
 heading "instructions for each entry or exit"
-for kind in "${kinds[@]}"; do
-	same_count "$kind" "${events[$tracefs $kind]}" "${events[$ktrail $kind]}"
-	row "$what: $kind" "${cost[$tracefs $kind]}" "${cost[$ktrail $kind]}" "$target"
-done
+workload_rows "$what" "$target"
 row "one filtered function" "${figure[$tracefs one]}" "${figure[$ktrail one]}" ""
 
 heading "instructions for each line"

@@ -6,7 +6,7 @@
 # shellcheck source=selftests/bench/lib.sh
 . "$(dirname "$0")/lib.sh"
 
-declare -A rounds=([syscalls]=20000 [files]=2000 [pipes]=4000 [packets]=2000) base
+rounds=([syscalls]=20000 [files]=2000 [pipes]=4000 [packets]=2000)
 kinds=(syscalls files pipes packets)
 switches=$((2 * rounds[pipes]))
 

@@ -46,6 +46,59 @@ added_cost()
 	awk "BEGIN { printf \"%.1f %d\n\", ($total - $2) / $events, $events }"
 }
 
+# These three are for a tracer of calls. They take the workloads from $rounds, and
+# fill $base by workload, and $cost and $events by "DIR WORKLOAD".
+declare -A rounds base cost events
+
+measure_untraced()
+{
+	local kind
+
+	for kind in "${!rounds[@]}"; do
+		base[$kind]=$(best ktrail-workload "$kind" "${rounds[$kind]}")
+	done
+}
+
+# measure_traced DIR
+measure_traced()
+{
+	local kind
+
+	for kind in "${!rounds[@]}"; do
+		read -r "cost[$1 $kind]" "events[$1 $kind]" \
+			< <(added_cost "$1" "${base[$kind]}" "$kind" "${rounds[$kind]}")
+	done
+}
+
+# workload_rows WHAT TARGET
+workload_rows()
+{
+	local kind
+
+	for kind in $(printf '%s\n' "${!rounds[@]}" | sort); do
+		same_count "$kind" "${events[$tracefs $kind]}" "${events[$ktrail $kind]}"
+		row "$1: $kind" "${cost[$tracefs $kind]}" "${cost[$ktrail $kind]}" "$2"
+	done
+}
+
+# one_function_cost DIR: instructions added for each event, with a single function hooked
+one_function_cost()
+{
+	echo vfs_write >"$1/set_ftrace_filter"
+	added_cost "$1" "${base[syscalls]}" syscalls "${rounds[syscalls]}" | cut -d ' ' -f 1
+}
+
+# line_cost DIR FILE: instructions for each line read. With its hooks in place, a
+# tracer would be charged for tracing its own reader.
+line_cost()
+{
+	local lines
+
+	echo acct_process >"$1/set_ftrace_filter"
+	lines=$(grep -vc '^#' "$1/trace")
+	echo $(($(ktrail-workload drain 0 <"$1/$2") / lines))
+}
+
 # heading WHAT [PEER]
 heading()
 {

@@ -11,7 +11,7 @@
 # shellcheck source=selftests/ktrail/slab-lib.sh
 . "$(dirname "$0")/../ktrail/slab-lib.sh"
 
-declare -A base cost events
+
 declare -A title=([files]="files" [packets]="packets" [few]="one stack" [many]="4,096 stacks")
 kinds=(files packets few many)
 crowd=${CROWD:-10000000}
