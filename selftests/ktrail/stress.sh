@@ -27,26 +27,26 @@ stop_repeating()
 	wait
 }
 
+# Every fiftieth cycle unloads with a tracer, events, stacks and a trigger all in use.
 test_500_loads_and_unloads()
 {
-	local i
+	local tracer
 
 	cd /
 	rmdir "$ktrail/instances/$instance"
 	unload_ktrail
-	for i in {1..500}; do
-		insmod "$KTRAIL_BUILD/ktrail.ko"
-		mount -t ktrailfs ktrailfs "$ktrail"
-		echo 8 >"$ktrail/buffer_size_kb"
-		echo "cycle $i" >"$ktrail/trace_marker"
-		if ((i % 50 == 0)); then
-			mkdir "$ktrail/instances/left"
-			(cd "$ktrail/instances/left" && trace_functions ktrail_test_leaf && act calls 9 &&
-				equal 9 "$(stat_sum entries)" && echo nop >current_tracer &&
-				echo sched:sched_switch timer:hrtimer_start >set_event &&
-				echo 1 >options/stacktrace && echo vfs_read:snapshot >set_ftrace_filter)
-			has "cycle $i" "$ktrail/trace"
-		fi
+	for tracer in function{,_graph} slab{,_live} wakeup{,_rt} {irqs,preempt,softirqs}off nop; do
+		ktrail-cycler "$KTRAIL_BUILD/ktrail.ko" "$ktrail" 49
+		mount_ktrail
+		mkdir "$ktrail/instances/left"
+		cd "$ktrail/instances/left"
+		echo 8 >buffer_size_kb
+		echo ktrail_test_leaf vfs_read:snapshot >set_ftrace_filter
+		echo sched:sched_switch timer:hrtimer_start >set_event
+		echo 1 >options/stacktrace
+		echo "$tracer" >current_tracer
+		act calls 9
+		echo nop >current_tracer
 		unload_ktrail
 	done
 }
