@@ -21,6 +21,12 @@ outstanding()
 	sum 1 "$in_module" slab/live
 }
 
+all_freed()
+{
+	echo 1 >slab/settle
+	[ -z "$(<slab/live)" ]
+}
+
 # leaks_seven ACTION COUNT CACHE BYTES FUNCTION
 leaks_seven()
 {
@@ -60,6 +66,20 @@ test_every_path_is_exact()
 	slab_do failing 10
 	reads slab/live ""
 	equal "$(slab_stat allocations)" "$(slab_stat frees)" frees
+}
+
+# No module can prefill a sheaf. Where there are sheaves, the tree of a task's mappings does.
+test_the_nodes_of_a_finished_task_are_all_freed()
+{
+	echo maple_node >slab/caches
+	echo 1 >set_event_pid
+	start
+	(
+		echo "$BASHPID" >set_event_pid
+		exec ktrail-workload faults 100
+	) >/dev/null
+	within 50 100000 "$(slab_stat allocations)" allocations
+	wait_for all_freed
 }
 
 test_frees_in_interrupts_under_load()
@@ -188,7 +208,8 @@ test_leaks_keep_their_names_when_the_module_goes()
 test_refuses_to_run_blind()
 {
 	start
-	fails_with busy put /proc/sys/kernel/ftrace_enabled 0
+	fails_with "write error" put /proc/sys/kernel/ftrace_enabled 0
+	reads /proc/sys/kernel/ftrace_enabled 1
 	echo nop >current_tracer
 	echo $((1 << 30)) >slab/max_objects
 	refused current_tracer slab_live "allocate memory" "not enough memory"
