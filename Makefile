@@ -53,6 +53,7 @@ test-install: ## install, use and remove ktrail in a clean Debian guest
 	@selftests/install/run
 
 test-all: ## run the suites on every kernel, then test-install
+	@$(GUEST)/build --bare 6.12
 	@$(MAKE) test KERNEL="debug $(STOCK_KERNELS)"
 	@$(MAKE) test-install
 

@@ -1,0 +1,22 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/*
+ * Makes a stock kernel's headers look like those of one with no function
+ * tracer, no probes and no BTF, for "build --bare".
+ */
+#undef CONFIG_DEBUG_INFO_BTF
+#undef CONFIG_DYNAMIC_FTRACE
+#undef CONFIG_DYNAMIC_FTRACE_WITH_ARGS
+#undef CONFIG_DYNAMIC_FTRACE_WITH_DIRECT_CALLS
+#undef CONFIG_DYNAMIC_FTRACE_WITH_REGS
+#undef CONFIG_FPROBE
+#undef CONFIG_FTRACE_MCOUNT_RECORD
+#undef CONFIG_FUNCTION_GRAPH_TRACER
+#undef CONFIG_FUNCTION_TRACER
+#undef CONFIG_KPROBES
+#undef CONFIG_KPROBES_ON_FTRACE
+#undef CONFIG_KRETPROBES
+#undef CONFIG_KRETPROBE_ON_RETHOOK
+#undef CONFIG_LIVEPATCH
+#undef CONFIG_OPTPROBES
+#undef CONFIG_RETHOOK
+#undef CONFIG_STACK_TRACER
