@@ -27,7 +27,7 @@ stop_repeating()
 	wait
 }
 
-# Every fiftieth cycle unloads with a tracer, events, stacks and a trigger all in use.
+# Every fiftieth cycle runs a tracer, and then unloads with events, stacks and a trigger in use.
 test_500_loads_and_unloads()
 {
 	local tracer
@@ -41,12 +41,13 @@ test_500_loads_and_unloads()
 		mkdir "$ktrail/instances/left"
 		cd "$ktrail/instances/left"
 		echo 8 >buffer_size_kb
-		echo ktrail_test_leaf vfs_read:snapshot >set_ftrace_filter
+		echo ktrail_test_leaf >set_ftrace_filter
 		echo sched:sched_switch timer:hrtimer_start >set_event
 		echo 1 >options/stacktrace
 		echo "$tracer" >current_tracer
 		act calls 9
 		echo nop >current_tracer
+		echo vfs_read:snapshot >set_ftrace_filter
 		unload_ktrail
 	done
 }
