@@ -59,13 +59,14 @@ test_a_cpu_toggled_100_times_under_tracing()
 	echo 0 >"$online"
 	trace_functions ktrail_test_leaf 'cpuhp_*' '*cpu_dead*' '*_idle*'
 	echo sched:sched_switch 'cpuhp:*' power:cpu_idle syscalls:sys_enter_getppid >set_event
-	repeat drain trace_pipe
+	cat trace_pipe >/dev/null &
 	for i in {1..100}; do
 		echo 1 >"$online"
 		((i % 20)) || echo $((8 + i)) >buffer_size_kb
 		echo 0 >"$online"
 	done
-	stop_repeating
+	kill $!
+	wait
 
 	echo 1 >"$online"
 	echo ktrail_test_leaf >set_ftrace_filter
