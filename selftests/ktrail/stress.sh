@@ -9,24 +9,6 @@
 # shellcheck source=selftests/ktrail/lib.sh
 . "$(dirname "$0")/lib.sh"
 
-# repeat COMMAND...: in the background, until the test ends
-repeat()
-{
-	(
-		trap - ERR EXIT
-		set +e
-		while [ ! -e "$tmp/stop" ]; do
-			"$@"
-		done
-	) >/dev/null 2>&1 &
-}
-
-stop_repeating()
-{
-	: >"$tmp/stop"
-	wait
-}
-
 # Every fiftieth cycle runs a tracer, and then unloads with events, stacks and a trigger in use.
 test_500_loads_and_unloads()
 {
@@ -57,6 +39,7 @@ test_a_cpu_toggled_100_times_under_tracing()
 	local i online=/sys/devices/system/cpu/cpu1/online
 
 	echo 0 >"$online"
+	echo 100 >buffer_size_kb
 	trace_functions ktrail_test_leaf 'cpuhp_*' '*cpu_dead*' '*_idle*'
 	echo sched:sched_switch 'cpuhp:*' power:cpu_idle syscalls:sys_enter_getppid >set_event
 	cat trace_pipe >/dev/null &
@@ -77,53 +60,19 @@ test_a_cpu_toggled_100_times_under_tracing()
 	within 7 9 "$(count '\[001\].*sys_getppid' trace)"
 }
 
-use_instance()
-{
-	local dir=$ktrail/instances/${instance}r
-
-	case $((RANDOM % 12)) in
-	0) echo $((RANDOM % 200 + 1)) >"$dir/buffer_size_kb" ;;
-	1) echo $((RANDOM % 3)) >"$dir/snapshot" ;;
-	2) echo ktrail_test_leaf >"$dir/set_ftrace_filter" && echo ktrail_test_calls:snapshot >>"$dir/set_ftrace_filter" ;;
-	3) echo switches >"$dir/current_tracer" ;;
-	4) echo sched:sched_switch timer:hrtimer_start >"$dir/set_event" ;;
-	5) echo $((RANDOM % 2)) >"$dir/options/stacktrace" ;;
-	6) echo $$ >"$dir/set_event_pid" && echo 1 >"$dir/options/event-fork" ;;
-	7) : >"$dir/trace" ;;
-	8) echo mono >"$dir/trace_clock" ;;
-	9) echo 'traceoff:2 if prev_pid > 1' >"$dir/events/sched/sched_switch/trigger" ;;
-	*) echo mark >"$dir/trace_marker" && echo mark >>"$tmp/marks" ;;
-	esac
-}
-
-read_instance()
-{
-	local dir=$ktrail/instances/${instance}r
-
-	cat "$dir"/{trace,snapshot,per_cpu/cpu0/stats}
-	timeout -s KILL 0.05 cat "$dir/trace_pipe"
-	drain "$dir/per_cpu/cpu1/trace_pipe_raw"
-	sleep 0.1
-}
-
 test_instances_come_and_go_under_readers_writers_and_resizes()
 {
-	local removed=0
-
-	RANDOM=1
 	load ktrail_switches
-	repeat use_instance
-	repeat use_instance
-	repeat read_instance
-	repeat act calls 2000
-	while ((removed < 60)); do
-		mkdir "../${instance}r"
-		sleep 0.1
-		until rmdir "../${instance}r" 2>/dev/null; do :; done
-		removed=$((removed + 1))
-	done
-	stop_repeating
-	has mark "$tmp/marks"
+	(while :; do act calls 200; done) &
+	ktrail-racer "../${instance}r" 60 buffer_size_kb={1,9,200} snapshot={0,1,2} \
+		set_ftrace_filter=ktrail_test_{leaf,calls:snapshot} current_tracer={switches,nop} \
+		'set_event=sched:sched_switch timer:hrtimer_start' options/{stacktrace,event-fork}=1 \
+		set_event_pid=$! trace= trace_clock=mono trace_marker=mark \
+		'events/sched/sched_switch/trigger=traceoff:2 if prev_pid > 1' \
+		trace snapshot trace_pipe per_cpu/cpu{0,1}/{stats,trace_pipe_raw} >"$tmp/jobs"
+	has '^[1-9][0-9]+ trace_marker$' "$tmp/jobs"
+	has '^[1-9][0-9]+ buffer_size_kb$' "$tmp/jobs"
+	has '^[1-9][0-9]+ trace$' "$tmp/jobs"
 }
 
 # each_failure OPERATION PATH [TEXT]: see helpers/ktrail-failer.c
