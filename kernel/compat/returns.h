@@ -73,6 +73,23 @@ static inline int kt_fprobe_take_all(struct fprobe *probe)
 #endif /* KT_HAVE_FPROBE_POOL */
 #endif /* KT_HAVE_FPROBE */
 
+/*
+ * With PROVE_RCU, a rethook's trampoline calls these outside any guard against
+ * recursion. Were their own returns hooked, it would overflow the stack.
+ */
+static __always_inline bool kt_is_called_on_return(unsigned long ip)
+{
+#if defined(CONFIG_PROVE_RCU) && defined(CONFIG_RETHOOK)
+	const unsigned long reach = 16; /* from a function's start to its hook */
+
+	return ip - (unsigned long)rcu_read_lock_any_held < reach ||
+	       ip - (unsigned long)rcu_read_lock_held < reach ||
+	       ip - (unsigned long)rcu_lockdep_current_cpu_online < reach;
+#else
+	return false;
+#endif
+}
+
 /* Calls that found the task's shadow stack full. fprobe does not hear of them. */
 #if defined(KT_HAVE_FPROBE) && !defined(KT_HAVE_FPROBE_POOL)
 #define KT_HAS_SHADOW_STACK true

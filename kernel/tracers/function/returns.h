@@ -152,10 +152,11 @@ static __always_inline struct kt_caller *kt_caller_get(struct kt_net *net)
 	return likely(READ_ONCE(caller->task) == current) ? caller : kt_caller_claim(net);
 }
 
-static __always_inline bool kt_net_takes_call(const struct kt_net *net)
+static __always_inline bool kt_net_takes_call(const struct kt_net *net, unsigned long ip)
 {
 	/* [live] pairs with the release in replace_net(): the user is ready for calls. */
 	return likely(smp_load_acquire(&net->live)) && !kt_is_own_call() &&
+	       !kt_is_called_on_return(ip) &&
 	       kt_pid_passes(&net->sink->function_pids, current->pid);
 }
 
@@ -206,7 +207,7 @@ struct kt_handlers {
 	{                                                                                    \
 		struct kt_net *net = container_of(probe, struct kt_net, fprobe);             \
                                                                                              \
-		return !kt_net_takes_call(net) || !on_call(net, ip, frame);                  \
+		return !kt_net_takes_call(net, ip) || !on_call(net, ip, frame);              \
 	}                                                                                    \
 	static void name##_ret(struct fprobe *probe, unsigned long ip, unsigned long parent, \
 			       struct kt_fprobe_regs *regs, void *frame)                     \
@@ -246,7 +247,7 @@ static __always_inline struct kt_kretprobe *kt_kretprobe_of(struct kretprobe_ins
 	{                                                                                 \
 		struct kt_kretprobe *hook = kt_kretprobe_of(instance);                    \
                                                                                           \
-		return !hook || !kt_net_takes_call(hook->net) ||                          \
+		return !hook || !kt_net_takes_call(hook->net, hook->ip) ||                \
 		       !on_call(hook->net, hook->ip, (void *)instance->data);             \
 	}                                                                                 \
 	static int name##_ret(struct kretprobe_instance *instance, struct pt_regs *regs)  \
