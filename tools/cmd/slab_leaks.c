@@ -117,6 +117,12 @@ static bool is_reclaimable(const char *cache)
 	return reclaimable;
 }
 
+/* What the kernel's debuggers keep for each of its objects, and free in their own time. */
+static bool is_debuggers(const char *cache)
+{
+	return skip_prefix(cache, "kmemleak_") || !strcmp(cache, "debug_objects_cache");
+}
+
 static void judge(struct findings *findings)
 {
 	const struct slab_report *report = &findings->report;
@@ -124,7 +130,8 @@ static void judge(struct findings *findings)
 	findings->cached = xzalloc(report->count + 1, sizeof(bool));
 	for (size_t i = 0; i < report->count; i++) {
 		const struct slab_row *row = &report->rows[i];
-		bool cached = !drop_caches && is_reclaimable(row->cache);
+		bool cached = is_debuggers(row->cache) ||
+			      (!drop_caches && is_reclaimable(row->cache));
 		struct totals *totals = cached ? &findings->aside : &findings->leaked;
 
 		findings->cached[i] = cached;
