@@ -9,6 +9,8 @@ top=$(realpath "$(dirname "${BASH_SOURCE[0]}")/..")
 build=${KTRAIL_OUT:-$top/build}
 cache=$(realpath -m "${KTRAIL_CACHE:-$HOME/.cache/ktrail}")
 PATH=$PATH:/usr/sbin:/sbin
+# A kernel and its modules need one compiler. This is the one that Debian 12 builds its kernels with.
+kernel_compiler=(CC=gcc-12 HOSTCC=gcc-12)
 
 note()
 {
