@@ -36,7 +36,8 @@ test_stacks_are_whole_without_frame_pointers()
 test_every_instruction_unwinds()
 {
 	ktrail-unwinder -s -c 16384 ktrail-frames obstacles >out
-	equal "$(wc -l <out)" "$(count "$main;obstacles(;|$)" out)" "stacks through main"
+	grep -vE "$main;obstacles(;|$)" out >strays || :
+	reads strays ''
 	has ';obstacles;realigned;clock_getres@plt$' out
 	has ';obstacles;realigned;[^;]*clock_getres;[^;]+$' out
 	has ';obstacles;(raise|gsignal);.*;handler;getppid$' out

@@ -2,7 +2,9 @@
 /* Finding the file that a process has mapped, and making sure that it is that one. */
 #include <fcntl.h>
 #include <stdio.h>
+#include <stdlib.h>
 
+#include "lib/file.h"
 #include "objects.h"
 
 void objects_init(struct objects *objects, clockid_t clock)
@@ -106,24 +108,51 @@ static int open_other_root(pid_t pid)
 	return -1;
 }
 
+/*
+ * This finds even a deleted file, but only for root, and while it is mapped. A
+ * loader maps a whole file and then trims that, so the end may have moved.
+ */
+static int find_mapped(const struct change *map)
+{
+	struct strlist links = {};
+	char folder[32], start[32];
+	int found = -1;
+
+	snprintf(folder, sizeof(folder), "/proc/%d/map_files", map->tid);
+	snprintf(start, sizeof(start), "%llx-", (unsigned long long)map->start);
+	file_list(AT_FDCWD, folder, &links);
+	for (size_t i = 0; i < links.count && found < 0; i++) {
+		if (skip_prefix(links.items[i], start)) {
+			char *path = xasprintf("%s/%s", folder, links.items[i]);
+
+			found = open(path, O_PATH | O_CLOEXEC);
+			free(path);
+		}
+	}
+	strlist_free(&links);
+	return found;
+}
+
+static uint32_t take_by_name(struct objects *objects, const struct change *map, int root)
+{
+	return take(objects, map, find_in_root(root < 0 ? objects->root : root, map->name, 0),
+		    root);
+}
+
 static uint32_t search(struct objects *objects, const struct change *map, const pid_t *relatives)
 {
 	int root = open_other_root(map->tid);
-	char link[80];
-	uint32_t number;
+	uint32_t number = take_by_name(objects, map, root);
 
-	/* This finds even a deleted file, but only for root, and while it is mapped. */
-	snprintf(link, sizeof(link), "/proc/%d/map_files/%llx-%llx", map->tid,
-		 (unsigned long long)map->start, (unsigned long long)map->end);
-	number = take(objects, map, open(link, O_PATH | O_CLOEXEC), root);
-	for (;; root = open_other_root(*relatives++)) {
-		if (!number && root >= 0)
-			number = take(objects, map, find_in_root(root, map->name, 0), root);
+	if (!number)
+		number = take(objects, map, find_mapped(map), root);
+	for (; !number && *relatives; relatives++) {
 		close_if_open(root);
-		if (number || !*relatives)
-			break;
+		root = open_other_root(*relatives);
+		number = take_by_name(objects, map, root);
 	}
-	return number ?: take(objects, map, find_in_root(objects->root, map->name, 0), -1);
+	close_if_open(root);
+	return number ?: take_by_name(objects, map, -1);
 }
 
 struct object *objects_get(struct objects *objects, const struct change *map,
