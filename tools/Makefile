@@ -20,7 +20,7 @@ libraries	:= libdw libedit libelf libkmod libprotobuf-c libtraceevent libzstd sq
 sources		:= main.c $(wildcard */*.c)
 # DIR/NAME.proto gives "DIR/NAME.pb-c.h", and the code behind it.
 protos		:= $(patsubst %.proto,$(O)/obj/%.pb-c,$(wildcard */*.proto))
-generated	:= $(protos:=.h)
+generated	:= $(protos:=.h) $(O)/obj/query/syscalls.gen.h
 objects		:= $(sources:%.c=$(O)/obj/%.o) $(protos:=.o)
 pages		:= $(wildcard man/*.8)
 
@@ -41,7 +41,8 @@ $(O)/obj/%.o: %.c Makefile ../dkms.conf | libraries $(generated)
 
 $(O)/obj/flame/picture.o: flame/flame.css flame/flame.js
 $(O)/obj/query/database.o: query/views.sql
-$(O)/obj/query/report.o: query/report.css
+$(O)/obj/query/report.o: query/report.css query/report.sql
+$(O)/obj/query/chrome.o: query/export.sql
 
 $(O)/obj/%.pb-c.c $(O)/obj/%.pb-c.h: %.proto | libraries
 	@mkdir -p $(@D)
@@ -49,6 +50,11 @@ $(O)/obj/%.pb-c.c $(O)/obj/%.pb-c.h: %.proto | libraries
 
 $(O)/obj/%.pb-c.o: $(O)/obj/%.pb-c.c | $(generated)
 	$(CC) $(FLAGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c -o $@ $<
+
+$(O)/obj/query/syscalls.gen.h:
+	@mkdir -p $(@D)
+	echo '#include <sys/syscall.h>' | $(CC) $(CPPFLAGS) -dM -E - | \
+		sed -n 's/^#define SYS_\([a-z0-9_]*\) .*/[SYS_\1] = "\1",/p' >$@
 
 libraries:
 	@$(PKG_CONFIG) --exists $(libraries) && command -v $(PROTOC_C) >/dev/null || { \

@@ -6,7 +6,7 @@
 #include "../helpers/notation.h"
 #include "fuzzer.h"
 #include "query/input.h"
-#include "query/trace.h"
+#include "query/timeline.h"
 
 /* The input is read as it is, and as notation.h spells it, which reaches much further in. */
 const char *const fuzz_tokens[] = {
@@ -30,6 +30,7 @@ const char *const fuzz_tokens[] = {
 	"1{10=3 8=7 2{1{1=2 2=1 3\"\"}2{1=1 3=2}}}",
 	"1{10=3 8=5 9{1{1=1 3=4 11{1=2}}}}1{8=5 7{1{1=2}2{1=9}3{1=0}14{1=2}}}",
 	"1{34{1=2 2{1=0 3=4}}}1{45{1{3\"4.9\"}}}1{35{1{3=1}}}1{46{1\"t\"}}",
+	"1{45{1{4\"m\"}}}1{1{1=0 2{1=4 2=1 329{1=1 2=3 2{,4}}}2{1=9 2=1 330{1=1 2=0}}}}",
 	"1{50z{",
 	"1{133Z{",
 	"}}",
@@ -37,6 +38,16 @@ const char *const fuzz_tokens[] = {
 	",10,255",
 	NULL,
 };
+
+const char *syscall_name(uint64_t number)
+{
+	return number == 1 ? "write" : NULL;
+}
+
+bool is_this_machine(const char *machine)
+{
+	return true;
+}
 
 static bool all_below(const uint32_t *ids, const struct table *table, const struct table *target)
 {

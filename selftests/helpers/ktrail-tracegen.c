@@ -7,38 +7,51 @@
  *	ktrail-tracegen mixed ROUNDS [SEED]	a bit of all that Perfetto's recorder and SDK write
  */
 #include <inttypes.h>
+#include <sys/syscall.h>
+#include <sys/utsname.h>
 
 #include "notation.h"
 #include "tap.h"
 
 #define START_NS 1000000000000
-#define NR_CPUS 8
+#define NR_TIMED_CPUS 8
 #define NR_TIMED_THREADS 500
 #define BUNDLE_SIZE 256
 
-static struct buf out;
+static struct buf out, spelt;
 
+/* Add to the notation that flush() encodes. */
 static __printf(1, 2) void put(const char *fmt, ...)
 {
-	struct buf text = {};
 	va_list args;
 
 	va_start(args, fmt);
-	buf_vprintf(&text, fmt, args);
+	buf_vprintf(&spelt, fmt, args);
 	va_end(args);
-	notation_encode(&out, buf_str(&text), 0);
-	buf_free(&text);
+	buf_putc(&spelt, ' ');
+}
+
+static char *take(struct buf *buf)
+{
+	char *text = buf_str(buf);
+
+	buf->len = 0;
+	return text;
 }
 
 static void flush(void)
 {
+	notation_encode(&out, take(&spelt), 0);
 	CHECK(fwrite(out.data, 1, out.len, stdout) == out.len);
 	out.len = 0;
 }
 
 static void put_system_info(void)
 {
-	put("1{ 10=1 45{ 1{ 1\"Linux\" 3\"6.12.0\" 4\"x86_64\" } } }");
+	struct utsname own;
+
+	uname(&own);
+	put("1{ 10=1 45{ 1{ 1\"Linux\" 3\"6.12.0\" 4\"%s\" } } }", own.machine);
 }
 
 struct change {
@@ -106,10 +119,11 @@ static void put_full(const struct change *changes, size_t count)
 /* The CPUs' switches interleave at random, which is the hardest case for a merge. */
 static void make_switches(bool compact, uint64_t total)
 {
-	struct change last[NR_CPUS] = {}, changes[BUNDLE_SIZE];
+	struct change last[NR_TIMED_CPUS] = {}, changes[BUNDLE_SIZE];
 
 	put_system_info();
-	for (int cpu = 0; total; cpu = (cpu + 1) % NR_CPUS) {
+	flush();
+	for (int cpu = 0; total; cpu = (cpu + 1) % NR_TIMED_CPUS) {
 		size_t count = total < BUNDLE_SIZE ? total : BUNDLE_SIZE, packet, bundle;
 
 		for (size_t i = 0; i < count; i++) {
@@ -260,7 +274,7 @@ static void do_other(struct cpu *cpu, struct task *task)
 {
 	int number = cpu - cpus;
 
-	switch (tap_random(11)) {
+	switch (tap_random(13)) {
 	case 0:
 		cpu->in_irq ^= 1;
 		event(cpu, cpu->in_irq ? "36{ 1=%u 2\"eth0\" }" : "37{ 1=5 2=%u }", tap_random(2));
@@ -301,19 +315,24 @@ static void do_other(struct cpu *cpu, struct task *task)
 	case 9:
 		event(cpu, "326{ 1\"x\" 2=%d 3=%d }", (int)tap_random(99) - 50, task->tid);
 		break;
+	case 10:
+		event(cpu, "12{ 1=%u 2=2000 3=%d }", tap_random(2000), number);
+		break;
+	case 11:
+		if (cpu->task == &idle)
+			break;
+		event(cpu, "329{ 1=%d 2=3 2=%u }", SYS_write, tap_random(99));
+		tick();
+		if (tap_random(2))
+			event(cpu, "3{ 2\"I|%d|written\" }", cpu->task->pid);
+		tick();
+		event(cpu, "330{ 1=%d 2=-9 }", SYS_write);
+		break;
 	default:
 		if (cpu->task != &idle)
 			event(cpu, "313{ 1=%u 2=%u 3=1 4=%d }", tap_random(4),
 			      4096 * tap_random(999), cpu->task->pid);
 	}
-}
-
-static const char *take(struct buf *buf)
-{
-	const char *text = buf_str(buf);
-
-	buf->len = 0;
-	return text;
 }
 
 static void put_kernel_round(void)
@@ -340,10 +359,12 @@ static void put_kernel_round(void)
 	for (struct cpu *cpu = cpus + NR_MIXED_CPUS; cpu-- > cpus;) {
 		struct buf *s = cpu->switches, *w = cpu->wakings;
 
-		put("1{ 10=2 13=2 1{ 1=%d %s %s 4{ %s 1{%s} 2{%s} 3{%s} 4{%s} 6{%s} 7{%s} 8{%s} 9{%s} 10{%s} 12{%s} 11{%s} } } }",
-		    (int)(cpu - cpus), cpu == &cpus[3] ? "5=4" : "", take(&cpu->events),
-		    take(&cpu->names), take(s), take(s + 1), take(s + 2), take(s + 3), take(s + 4),
-		    take(w), take(w + 1), take(w + 2), take(w + 3), take(w + 4), take(w + 5));
+		put("1{ 10=2 13=2 1{ 1=%d %s", (int)(cpu - cpus), cpu == &cpus[3] ? "5=4" : "");
+		put("%s 4{ %s", take(&cpu->events), take(&cpu->names));
+		put("1{%s} 2{%s} 3{%s}", take(s), take(s + 1), take(s + 2));
+		put("4{%s} 6{%s} 7{%s}", take(s + 3), take(s + 4), take(w));
+		put("8{%s} 9{%s} 10{%s}", take(w + 1), take(w + 2), take(w + 3));
+		put("12{%s} 11{%s} } } }", take(w + 4), take(w + 5));
 		cpu->last_switch = cpu->last_waking = cpu->nr_names = 0;
 	}
 }
@@ -353,15 +374,15 @@ static void put_sdk_round(int round)
 {
 	uint64_t base = now - 1000000;
 
-	put("1{ 10=3 13=1 8=%" PRIu64 " 59{ 58=64 11{ 11=11 } } 6{ 1{ 1=6 2=%" PRIu64
-	    " } 1{ 1=64 2=5 3=1 4=1000 } } }",
-	    base, base);
-	put("1{ 10=3 13=2 8=1 12{ 1{ 1=1 2\"io\" } 1{ 1=2 2\"net\" } 2{ 1=%d 2\"request\" } %s } "
-	    "11{ 9=1 3=1 10=%d 47:%d 4{ 1=1 4=-%d } 4{ 10\"a.b\" 17=1 } } }",
-	    round + 1, "3{ 1=1 2\"size\" } 29{ 1=1 2\"text\" }", round + 1, round + 1, round);
-	put("1{ 10=3 8=%u 11{ 9=3 3=1 3=2 23\"mark\" 47:%d 4{ 10\"d\" 11{ 10\"on\" 2=1 } "
-	    "11{ 10\"list\" 12{ 3=7 } 12{ 5:0x4004000000000000 } 12{ 11{ 10\"p\" 7=255 } } } } } }",
-	    tap_random(9), round + 1);
+	put("1{ 10=3 13=1 8=%" PRIu64 " 59{ 58=64 11{ 11=11 } }", base);
+	put("6{ 1{ 1=6 2=%" PRIu64 " } 1{ 1=64 2=5 3=1 4=1000 } } }", base);
+	put("1{ 10=3 13=2 8=1 12{ 1{ 1=1 2\"io\" } 1{ 1=2 2\"net\" }");
+	put("2{ 1=%d 2\"request\" } 3{ 1=1 2\"size\" } 29{ 1=1 2\"text\" } }", round + 1);
+	put("11{ 9=1 3=1 10=%d 47:%d", round + 1, round + 1);
+	put("4{ 1=1 4=-%d } 4{ 10\"a.b\" 17=1 } } }", round);
+	put("1{ 10=3 8=%u 11{ 9=3 3=1 3=2 23\"mark\" 47:%d", tap_random(9), round + 1);
+	put("4{ 10\"d\" 11{ 10\"on\" 2=1 } 11{ 10\"list\" 12{ 3=7 }");
+	put("12{ 5:0x4004000000000000 } 12{ 11{ 10\"p\" 7=255 } } } } } }");
 	put("1{ 10=3 8=%u 11{ 9=4 11=13 30=%u } }", tap_random(9), tap_random(99));
 	put("1{ 10=3 8=%u 11{ 9=2 4{ 10\"result\" 6\"ok\" } } }", 1 + tap_random(9));
 
@@ -374,21 +395,20 @@ static void put_sdk_round(int round)
 
 static void put_stacks(int sequence)
 {
-	put("1{ 10=%d 13=1 8=%" PRIu64 " 59{ 12{ 1{ 4=10 } } } 12{ 16{ 1=1 2\"\\x01\\xab\" } "
-	    "17{ 1=1 2\"kernel\" } 17{ 1=2 2\"usr\" } 17{ 1=3 2\"app\" } 19{ 1=1 7=1 } "
-	    "19{ 1=2 2=1 4=4096 5=8192 7=2 7=3 8=16 } 5{ 1=1 2\"main\" } 5{ 1=2 2\"parse\" } "
-	    "5{ 1=3 2\"vfs_read\" } 6{ 1=1 2=1 3=2 4=10 } 6{ 1=2 2=2 3=2 4=20 } 6{ 1=3 2=3 3=1 } "
-	    "6{ 1=4 3=2 4=30 } 7{ 1=1 2=1 } 7{ 1=2 2=1 2=2 } 7{ 1=3 2=1 2=2 2=3 } 7{ 1=4 2=1 2=4 } } }",
-	    sequence, now);
+	put("1{ 10=%d 13=1 8=%" PRIu64 " 59{ 12{ 1{ 4=10 } } }", sequence, now);
+	put("12{ 16{ 1=1 2\"\\x01\\xab\" } 17{ 1=1 2\"kernel\" } 17{ 1=2 2\"usr\" }");
+	put("17{ 1=3 2\"app\" } 19{ 1=1 7=1 } 19{ 1=2 2=1 4=4096 5=8192 7=2 7=3 8=16 }");
+	put("5{ 1=1 2\"main\" } 5{ 1=2 2\"parse\" } 5{ 1=3 2\"vfs_read\" }");
+	put("6{ 1=1 2=1 3=2 4=10 } 6{ 1=2 2=2 3=2 4=20 } 6{ 1=3 2=3 3=1 } 6{ 1=4 3=2 4=30 }");
+	put("7{ 1=1 2=1 } 7{ 1=2 2=1 2=2 } 7{ 1=3 2=1 2=2 2=3 } 7{ 1=4 2=1 2=4 } } }");
 }
 
 static void put_polled_round(int round)
 {
-	put("1{ 10=5 8=%" PRIu64
-	    " 7{ 1{ 1=1 2=4000000 } 1{ 1=2 2=%u } 1{ 1=23 2=%u } 2{ 1=49 2=%d } "
-	    "3{ 1=0 2=%d 5=%d } 4=%d 5=9 7=9 11=1800000 14{ 1=3 2=%d } } }",
-	    tick(), 2000000 + tap_random(999999), tap_random(999), round, round * 1000,
-	    round * 900000, round, round);
+	put("1{ 10=5 8=%" PRIu64 " 7{ 1{ 1=1 2=4000000 }", tick());
+	put("1{ 1=2 2=%u } 2{ 1=49 2=%d }", 2000000 + tap_random(999999), round);
+	put("1{ 1=23 2=%u } 3{ 1=0 2=%d 5=%d }", tap_random(999), round * 1000, round * 900000);
+	put("4=%d 5=9 7=9 11=1800000 14{ 1=3 2=%d } } }", round, round);
 	for (int i = 0; i < 12; i += 3)
 		put("1{ 10=5 8=%" PRIu64 " 9{ 1{ 1=%d 2=9000 3=%d 7=0 10=-%d 21=%d } } }", tick(),
 		    tasks[i].pid, 1000 * i + 100 * round + tap_random(300), i, round);
@@ -399,9 +419,9 @@ static void put_polled_round(int round)
 		    tap_random(4), task->pid, task->tid, 1 + tap_random(4), 1 + tap_random(2),
 		    round, i ? "" : "16=3");
 	}
-	put("1{ 10=7 13=2 8=%" PRIu64 " 37{ 7=%d 5{ 1=100 9=%" PRIu64 " 11\"malloc\" "
-	    "2{ 1=2 2=%d 3=%d 5=%d 6=%d } 2{ 1=4 2=64 5=1 } } } }",
-	    now + 1, round, now - COARSE_BEHIND, 300 * round, 100 * round, 3 * round, round);
+	put("1{ 10=7 13=2 8=%" PRIu64 " 37{ 7=%d", now + 1, round);
+	put("5{ 1=100 9=%" PRIu64 " 11\"malloc\" 2{ 1=4 2=64 5=1 }", now - COARSE_BEHIND);
+	put("2{ 1=2 2=%d 3=%d 5=%d 6=%d } } } }", 300 * round, 100 * round, 3 * round, round);
 }
 
 static void make_mixed(int rounds)

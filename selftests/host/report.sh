@@ -88,10 +88,15 @@ test_the_export_has_the_schedule()
 	has '"name":"sched_waking",.*"args":\{"comm":"b","pid":11\}' out
 }
 
-# Sets $port and $path.
 serve()
 {
 	ktrail open --no-browser --port 0 --ui "$origin/v1" "$1" >url 2>err &
+	await_server
+}
+
+# Sets $server, $port and $path.
+await_server()
+{
 	server=$!
 	wait_for test -s url
 	[[ $(<url) =~ ^"$origin/v1/#!/?url=http://127.0.0.1:"([0-9]+)(/[0-9a-f]{32}/.*)$ ]] || fail "$(<url)"
@@ -134,6 +139,29 @@ test_open_serves_one_file_to_one_origin()
 	tail -c "$(stat -c %s 'my trace')" answer | cmp - 'my trace'
 	wait "$server"
 	exec {idle}>&-
+}
+
+test_a_browser_that_was_started_must_be_the_users()
+{
+	local as_nobody=(setpriv --reuid=65534 --regid=65534 --clear-groups)
+
+	[[ $EUID = 0 ]] || skip "needs to be two users"
+	"${as_nobody[@]}" true || skip "cannot change user"
+	mkdir -m 777 shared
+	cd shared
+	known_trace >trace
+	cp "$(command -v ktrail)" .
+	# shellcheck disable=SC2016
+	printf '#!/bin/sh\necho "$1" >opened\n' >xdg-open
+	chmod a+rx trace ktrail xdg-open
+	DISPLAY=:none PATH=.:$PATH "${as_nobody[@]}" ./ktrail open --port 0 --ui "$origin/v1" trace >url 2>err &
+	await_server
+	wait_for cmp -s url opened
+	ask 403 GET "$path" "127.0.0.1:$port" "$origin"
+	rm answer
+	"${as_nobody[@]}" bash -c "$(declare -f ask equal fail); port=$port; ask \"\$@\"" - \
+		200 GET "$path" "127.0.0.1:$port" "$origin"
+	wait "$server"
 }
 
 test_open_names_the_cause()

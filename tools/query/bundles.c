@@ -231,9 +231,9 @@ static bool choose_clock(struct bundle *bundle, const struct field *fields)
 		Pf__Clock boot = { .clock_id = PF__CLOCK_ID__BOOTTIME,
 				   .timestamp = fields[PF_BUNDLE_BOOT_TIME].value };
 		Pf__Clock *both[] = { &own, &boot };
+		Pf__ClockSnapshot snapshot = { .n_clocks = 2, .clocks = both };
 
-		clocks_add_snapshot(clocks, sequence,
-				    &(Pf__ClockSnapshot){ .n_clocks = 2, .clocks = both });
+		clocks_add_snapshot(clocks, sequence, &snapshot);
 	}
 	if (id != clocks->primary)
 		bundle->clock = clock_find(clocks, sequence, id);

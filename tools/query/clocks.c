@@ -7,14 +7,16 @@
 #define FIRST_SEQUENCE_CLOCK 64
 #define LAST_SEQUENCE_CLOCK 127
 
+struct link {
+	uint64_t from_ns, ahead_ns;
+};
+
 struct clock {
 	uint64_t unit_ns;
 	bool incremental; /* a reading is the time since the last */
 	uint64_t last_ns;
 	/* From this time on the clock, the trace's is so far ahead. The trace's own has none. */
-	struct link {
-		uint64_t from_ns, ahead_ns;
-	} * links;
+	struct link *links;
 	size_t nr_links;
 };
 

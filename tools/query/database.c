@@ -160,9 +160,13 @@ int database_each(struct database *db, const char *sql, void (*fn)(sqlite3_stmt 
 		  void *data)
 {
 	sqlite3_stmt *statement;
-	int status = database_prepare(db, &sql, &statement);
+	int status = STATUS_OK;
 
-	while (statement && sqlite3_step(statement) == SQLITE_ROW)
-		fn(statement, data);
-	return status ?: database_finish(db, statement);
+	while (*sql && !status) {
+		status = database_prepare(db, &sql, &statement);
+		while (statement && sqlite3_step(statement) == SQLITE_ROW)
+			fn(statement, data);
+		status = status ?: database_finish(db, statement);
+	}
+	return status;
 }

@@ -35,7 +35,7 @@ int database_fail(struct database *db);
 
 /* Free a statement, and fail if it did. */
 int database_finish(struct database *db, sqlite3_stmt *statement);
-/* Call @fn for each row of one statement. */
+/* Call @fn for each row of each statement. */
 int database_each(struct database *db, const char *sql, void (*fn)(sqlite3_stmt *row, void *data),
 		  void *data);
 

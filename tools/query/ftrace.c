@@ -12,6 +12,7 @@ struct kernel_event {
 	struct import *import;
 	const struct pf_ftrace_type *type;
 	uint32_t cpu, tid, utid;
+	struct span message;
 	struct field fields[PF_MAX_EVENT_FIELDS + 1];
 };
 
@@ -60,8 +61,58 @@ static uint32_t word(const struct kernel_event *event, const char *text)
 	return trace_string(event->import->trace, text);
 }
 
+static uint32_t get_syscall(const struct kernel_event *event)
+{
+	uint64_t number = get(event, "id")->value;
+	const char *name = event->import->timeline->knows_syscalls ? syscall_name(number) : NULL;
+
+	return name ? format_string(event->import, "sys_%s", name) :
+		      format_string(event->import, "sys_%" PRIu64, number);
+}
+
+static void add_syscall_arg(void *data, uint64_t value)
+{
+	struct import *import = data;
+
+	arg_add(import, trace_string(import->trace, "args"),
+		format_string(import, "args[%zu]", import->nr_args), ARG_UINT, value);
+}
+
+static void apply_sys_enter(const struct kernel_event *event)
+{
+	uint32_t track = thread_track(event->import, event->utid), name = get_syscall(event);
+	struct span message = event->message;
+	struct field field;
+
+	if (get(event, "id")->value > INT32_MAX)
+		return;
+	while (next_field(&message, &field)) {
+		if (field.number == get(event, "args")->number)
+			each_number(&field, WIRE_VARINT, add_syscall_arg, event->import);
+	}
+	/* This one returns under the number -1. */
+	if (name == word(event, "sys_rt_sigreturn"))
+		slice_instant(event->import, track, NONE, name);
+	else
+		slice_begin(event->import, track, NONE, name);
+}
+
+static void apply_sys_exit(const struct kernel_event *event)
+{
+	if (get(event, "ret")->number)
+		arg_add_named(event->import, "ret", ARG_INT, get(event, "ret")->value);
+	slice_end(event->import, thread_track(event->import, event->utid), NONE,
+		  get_syscall(event));
+}
+
 static void apply_print(const struct kernel_event *event)
 {
+	uint32_t track = thread_of(event->import, event->utid)->track;
+	uint32_t top = track == NONE ? NONE : track_of(event->import, track)->top;
+
+	/* A marker's slice could not nest in the call that writes it, so that ends here. */
+	if (top != NONE && event->import->trace->slice.name[top] == word(event, "sys_write"))
+		slice_end(event->import, track, NONE, NONE);
 	import_marker(event->import, event->tid, get(event, "buf")->bytes);
 }
 
@@ -214,6 +265,20 @@ static void apply_frequency(const struct kernel_event *event)
 	add_cpu_counter(event, "cpufreq");
 }
 
+static void apply_frequency_limits(const struct kernel_event *event)
+{
+	uint32_t cpu = get(event, "cpu_id")->value;
+	struct import *import = event->import;
+
+	for (int most = 1; most >= 0; most--) {
+		uint32_t name =
+			format_string(import, "Cpu %u %s Freq Limit", cpu, most ? "Max" : "Min");
+
+		counter_add(import, track_get(import, COUNTER_CPU, cpu, name),
+			    (uint32_t)get(event, most ? "max_freq" : "min_freq")->value);
+	}
+}
+
 static void apply_idle(const struct kernel_event *event)
 {
 	add_cpu_counter(event, "cpuidle");
@@ -249,6 +314,8 @@ static const struct {
 	void (*apply)(const struct kernel_event *event);
 } meanings[] = {
 	{ "print", apply_print },
+	{ "sys_enter", apply_sys_enter },
+	{ "sys_exit", apply_sys_exit },
 	{ "sched_waking", apply_waking },
 	{ "sched_blocked_reason", apply_blocked_reason },
 	{ "task_newtask", apply_newtask },
@@ -265,6 +332,7 @@ static const struct {
 	{ "signal_generate", apply_signal_generate },
 	{ "signal_deliver", apply_signal_deliver },
 	{ "cpu_frequency", apply_frequency },
+	{ "cpu_frequency_limits", apply_frequency_limits },
 	{ "cpu_idle", apply_idle },
 	{ "oom_score_adj_update", apply_oom_score },
 	{ "rss_stat", apply_rss },
@@ -424,6 +492,7 @@ void import_kernel_event(struct import *import, uint32_t cpu, const struct event
 		return;
 	event.import = import;
 	event.type = type->type;
+	event.message = payload.bytes;
 	event.cpu = cpu;
 	event.tid = queued->tid;
 	event.utid = utid;

@@ -83,6 +83,10 @@ struct arg {
 	uint64_t value;
 };
 
+struct orphan {
+	uint32_t row, utid, name;
+};
+
 struct import {
 	struct trace *trace;
 	const struct timeline *timeline;
@@ -112,9 +116,7 @@ struct import {
 	struct dict heap_totals;
 	struct dict mappings;
 	uint32_t nr_sessions;
-	struct orphan {
-		uint32_t row, utid, name;
-	} * orphans; /* counters of the process of a thread, which may not be known yet */
+	struct orphan *orphans; /* counters of the process of a thread, which may not be known yet */
 	size_t nr_orphans;
 
 	struct arg args[MAX_ARGS];

@@ -199,11 +199,13 @@ static void read_snapshot(struct timeline *timeline, uint32_t sequence, struct s
 static void read_system_info(struct timeline *timeline, struct span span)
 {
 	Pf__SystemInfo *info = unpack(&timeline->stats, &pf__system_info__descriptor, span);
-	unsigned char major, minor;
+	unsigned int major, minor;
 
 	if (info && info->utsname && info->utsname->release &&
-	    sscanf(info->utsname->release, "%3hhu.%3hhu", &major, &minor) == 2)
+	    sscanf(info->utsname->release, "%2u.%2u", &major, &minor) == 2)
 		timeline->kernel_version = major << 8 | minor;
+	if (info && info->utsname && info->utsname->machine)
+		timeline->knows_syscalls = is_this_machine(info->utsname->machine);
 	unpacked_free(info);
 }
 

@@ -14,6 +14,11 @@
 #define ROWS_TO_MEASURE 1000
 #define MAX_PADDED_WIDTH 100
 
+struct layout {
+	long width;
+	bool has_text;
+};
+
 struct printing {
 	struct results *results;
 	sqlite3_stmt *statement;
@@ -21,10 +26,7 @@ struct printing {
 	struct buf *out;
 	struct buf cell;
 	struct strlist held; /* the cells of the rows that are being measured */
-	struct layout {
-		long width;
-		bool has_text;
-	} * layout;
+	struct layout *layout;
 	bool measured;
 };
 
@@ -233,10 +235,12 @@ static bool flush(void)
 	return output_flush();
 }
 
+typedef void row_fn(struct printing *printing);
+
 /* Returns false if the output has ended. */
 static bool print_rows(struct printing *printing)
 {
-	static void (*const add_row[])(struct printing * printing) = {
+	static row_fn *const add_row[] = {
 		[FORMAT_TABLE] = table_row,
 		[FORMAT_CSV] = csv_row,
 		[FORMAT_JSON] = json_row,

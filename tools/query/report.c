@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* One page about a trace. Each part is a query and a way to draw it; a part without rows is left out. */
+/* One page about a trace. Each part is a view and a way to draw it, and is left out if empty. */
 #include <stdlib.h>
 
 #include "documents.h"
@@ -9,10 +9,10 @@
 #include "plot.h"
 #include "print.h"
 
-#define TOP " LIMIT 15"
 #define MAX_FRAMES 1024
 
 INCLUDE_TEXT(report_style, "query/report.css");
+INCLUDE_TEXT(report_views, "query/report.sql");
 
 struct report;
 
@@ -24,9 +24,9 @@ struct style {
 /* Rows that differ in their first column make separate pictures, which it names. */
 struct part {
 	const char *section;
+	const char *view; /* of report.sql */
 	const struct style *style;
-	const char *sql;
-	struct measure measure; /* of a flame graph */
+	const struct measure *measure; /* of a flame graph */
 };
 
 struct report {
@@ -84,7 +84,11 @@ static void table_add_row(sqlite3_stmt *row, void *data)
 	buf_puts(out, "<tr>");
 	for (int i = 1; i < count; i++) {
 		buf_printf(out, "<td%s>", class_of(row, i));
-		add_text(out, text_at(row, i));
+		if (sqlite3_column_type(row, i) == SQLITE_FLOAT)
+			buf_printf(out, "%.*f", strstr(sqlite3_column_name(row, i), "_ms") ? 3 : 1,
+				   sqlite3_column_double(row, i));
+		else
+			add_text(out, text_at(row, i));
 		buf_puts(out, "</td>");
 	}
 	buf_puts(out, "</tr>\n");
@@ -144,7 +148,7 @@ struct walk {
 
 static void walk_start(struct walk *walk, struct report *report)
 {
-	report->stacks = report->stacks ?: stacks_new(&report->part->measure, 1);
+	report->stacks = report->stacks ?: stacks_new(report->part->measure, 1);
 	walk->report = report;
 	walk->first = ARRAY_SIZE(walk->names);
 }
@@ -246,71 +250,31 @@ static const struct style callsites = { callsite_add_row, flame_finish };
 static const struct style slices = { slice_add_row, flame_finish };
 static const struct style lines = { lines_add_row, flame_finish };
 
-/* clang-format off */
-#define BUSY "100.0 * (utid != 0)"
-#define NR_CPUS "(SELECT count(*) FROM (SELECT 1 FROM sched_slice GROUP BY cpu))"
-#define LEVELS(title, name, tracks)							\
-	"SELECT '" title "', " name ", ts, value FROM (" tracks " LIMIT 8) t "		\
-	"CROSS JOIN counter ON track_id = t.id"
+static const struct measure samples = { "samples", "count" }, bytes = { "live", "bytes" };
+static const struct measure nanoseconds = { "time", "nanoseconds" };
 
 static const struct part parts[] = {
-	{ "Losses", &table,
-	  .sql = "SELECT 'What the trace lacks', description, sum(value) AS count, name FROM stats "
-	  "WHERE value AND severity != 'info' GROUP BY name" },
-
-	{ "CPU", &plot,
-	  .sql = "SELECT 'Time busy', 'All CPUs', ts, " BUSY " / " NR_CPUS ", dur FROM _running UNION ALL "
-	  "SELECT * FROM (SELECT 'Time busy', 'CPU ' || cpu, ts, " BUSY ", dur FROM _running "
-	  "WHERE " NR_CPUS " BETWEEN 2 AND 4 ORDER BY cpu)" },
-	{ "CPU", &plot,
-	  .sql = "SELECT 'Time busy, from /proc/stat', 'CPU ' || cpu, ts - dur, 100 - 100 * idle / dur, dur "
-	  "FROM (SELECT cpu, ts, ts - lag(ts) OVER w AS dur, value - lag(value) OVER w AS idle "
-	  "  FROM cpu_counter_track t CROSS JOIN counter ON track_id = t.id "
-	  "  WHERE name = 'cpu.times.idle_ns' WINDOW w AS (PARTITION BY cpu ORDER BY ts)) "
-	  "WHERE dur AND NOT EXISTS (SELECT 1 FROM sched_slice) ORDER BY cpu" },
-	{ "CPU", &table, .sql = "SELECT 'CPUs', * FROM cpu_by_cpu" },
-	{ "CPU", &table, .sql = "SELECT 'Top processes', * FROM cpu_by_process" TOP },
-	{ "CPU", &table, .sql = "SELECT 'Top threads', * FROM cpu_by_thread" TOP },
-
-	{ "Memory", &plot, .sql = LEVELS("System", "name",
-	  "SELECT id, name FROM counter_track "
-	  "WHERE name IN ('MemAvailable', 'MemFree', 'Cached', 'AnonPages', 'Slab')") },
-	{ "Memory", &plot, .sql = LEVELS("Largest processes, resident", "label",
-	  "SELECT c.id, coalesce(p.name, '') || ' ' || pid AS label FROM _counter_summary c "
-	  "JOIN process p USING (upid) WHERE c.name = 'mem.rss' ORDER BY most DESC") },
-	{ "Memory", &table, .sql = "SELECT 'Top processes', * FROM memory_by_process" TOP },
-
-	{ "Slab", &plot, .sql = LEVELS("Live bytes", "coalesce(nullif(substr(name, 12), ''), 'All caches')",
-	  "SELECT id, name FROM _counter_summary WHERE name GLOB 'slab.bytes*' "
-	  "ORDER BY most DESC, name") },
-	{ "Slab", &table, .sql = "SELECT 'Top caches', * FROM slab_by_cache" TOP },
-	{ "Slab", &table, .sql = "SELECT 'Top callers', * FROM slab_by_caller" TOP },
-
-	{ "Latency", &histogram, .sql = "SELECT 'Waits for a CPU', dur FROM _waits" },
-	{ "Latency", &table, .sql = "SELECT 'Longest waits', * FROM sched_latency_by_thread" TOP },
-	{ "Latency", &histogram,
-	  .sql = "SELECT 'Stalls: ' || tracer, dur FROM latency WHERE dur >= 0 ORDER BY tracer" },
-	{ "Latency", &table, .sql = "SELECT 'Worst culprits', * FROM latency_by_culprit" TOP },
-
-	{ "Flame graphs", &callsites,
-	  .sql = "SELECT 'Samples', coalesce(name, tid), count(*), callsite_id "
-	  "FROM perf_sample JOIN thread USING (utid) GROUP BY perf_sample.utid, callsite_id",
-	  { "samples", "count" } },
-	{ "Flame graphs", &callsites,
-	  .sql = "SELECT 'Live at the end: ' || heap_name, '', sum(size) AS live, callsite_id "
-	  "FROM heap_profile_allocation GROUP BY heap_name, callsite_id HAVING live > 0",
-	  { "live", "bytes" } },
-	{ "Flame graphs", &slices,
-	  .sql = "SELECT 'Calls and slices', coalesce(t.name, tid), max(0, dur - (SELECT total(dur) "
-	  "  FROM slice WHERE parent_id = s.id AND dur > 0)), s.id "
-	  "FROM slice s CROSS JOIN all_tracks k ON k.id = track_id CROSS JOIN thread t USING (utid) "
-	  "WHERE dur > 0",
-	  { "time", "nanoseconds" } },
-	{ "Flame graphs", &lines,
-	  .sql = "SELECT 'Stalls', tracer, dur, stack FROM latency WHERE dur > 0 AND stack IS NOT NULL",
-	  { "time", "nanoseconds" } },
+	{ "Losses", "losses", &table, NULL },
+	{ "CPU", "busy", &plot, NULL },
+	{ "CPU", "busy_polled", &plot, NULL },
+	{ "CPU", "cpus", &table, NULL },
+	{ "CPU", "busiest_processes", &table, NULL },
+	{ "CPU", "busiest_threads", &table, NULL },
+	{ "Memory", "system_levels", &plot, NULL },
+	{ "Memory", "process_levels", &plot, NULL },
+	{ "Memory", "largest_processes", &table, NULL },
+	{ "Slab", "slab_levels", &plot, NULL },
+	{ "Slab", "largest_caches", &table, NULL },
+	{ "Slab", "largest_callers", &table, NULL },
+	{ "Latency", "waits", &histogram, NULL },
+	{ "Latency", "longest_waits", &table, NULL },
+	{ "Latency", "stalls", &histogram, NULL },
+	{ "Latency", "culprits", &table, NULL },
+	{ "Flame graphs", "sample_stacks", &callsites, &samples },
+	{ "Flame graphs", "heap_stacks", &callsites, &bytes },
+	{ "Flame graphs", "slice_stacks", &slices, &nanoseconds },
+	{ "Flame graphs", "stall_stacks", &lines, &nanoseconds },
 };
-/* clang-format on */
 
 static void finish_picture(struct report *report)
 {
@@ -371,16 +335,20 @@ static void write_page(struct buf *out, struct report *report)
 int report_write(struct database *db)
 {
 	struct report *report = xzalloc(1, sizeof(*report));
-	int status = 0;
+	int status;
 
 	database_build(db, LAYER_SCHED | LAYER_STATES);
+	status = database_each(db, report_views, add_row, report);
 	report->trace = db->trace;
 	report->plot.start_ns = db->trace->trace_file.start_ts[0];
 	report->plot.end_ns = db->trace->trace_file.end_ts[0];
 	for (size_t i = 0; i < ARRAY_SIZE(parts) && !status; i++) {
+		char *sql = xasprintf("SELECT * FROM %s", parts[i].view);
+
 		report->part = &parts[i];
-		status = database_each(db, parts[i].sql, add_row, report);
+		status = database_each(db, sql, add_row, report);
 		finish_picture(report);
+		free(sql);
 	}
 	if (!status)
 		write_page(output_buf(), report);

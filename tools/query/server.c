@@ -161,6 +161,7 @@ static bool answer(const struct server *server, int fd, const struct client *cli
 {
 	const char *request = client->request, *target = request + strcspn(request, " ");
 	const char *rest = *target ? skip_prefix(target + 1, server->path) : NULL;
+	bool delivered = false;
 
 	if (!rest || *rest != ' ') {
 		send_head(server, fd, "404 Not Found", false, 0);
@@ -172,12 +173,12 @@ static bool answer(const struct server *server, int fd, const struct client *cli
 		send_head(server, fd, "200 OK", true, 0);
 	} else if (!skip_prefix(request, "GET ")) {
 		send_head(server, fd, "405 Method Not Allowed", false, 0);
-	} else if (send_file(server, fd)) {
-		return true;
 	} else {
-		note("the transfer broke off; waiting for another try");
+		delivered = send_file(server, fd);
+		if (!delivered)
+			note("the transfer broke off; waiting for another try");
 	}
-	return false;
+	return delivered;
 }
 
 /* Returns whether the file has been delivered. */

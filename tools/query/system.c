@@ -227,9 +227,10 @@ void import_trigger(struct import *import, struct span span)
 		arg_add_named(import, "producer_name", ARG_STRING,
 			      trace_string(trace, trigger->producer_name));
 	if (trigger->has_trusted_producer_uid)
-		arg_add_named(import, "trusted_producer_uid", ARG_INT, trigger->trusted_producer_uid);
+		arg_add_named(import, "trusted_producer_uid", ARG_INT,
+			      trigger->trusted_producer_uid);
 	slice_instant(import,
-		      track_get(import, TRACK_GLOBAL, NONE, trace_string(trace, "Trace Triggers")), NONE,
-		      trace_string(trace, trigger->trigger_name));
+		      track_get(import, TRACK_GLOBAL, NONE, trace_string(trace, "Trace Triggers")),
+		      NONE, trace_string(trace, trigger->trigger_name));
 	unpacked_free(trigger);
 }

@@ -81,6 +81,7 @@ struct timeline {
 	struct dict event_types; /* from a number to the message that describes it */
 
 	unsigned int kernel_version; /* major << 8 | minor */
+	bool knows_syscalls;
 	int64_t started; /* kernel events before this are from an earlier use of the buffers */
 	bool keeps_old_events;
 	int64_t all_cpus_from; /* before this, some CPU's events have been overwritten */
@@ -101,6 +102,10 @@ void unpacked_free(void *message);
 
 /* bundles.c */
 void read_bundle(struct timeline *timeline, struct span bundle, uint32_t context);
+
+/* syscalls.c. A name is right only in a trace from this kind of machine. It may be NULL. */
+const char *syscall_name(uint64_t number);
+bool is_this_machine(const char *machine);
 
 /* timeline.c */
 struct timeline *timeline_new(struct trace *trace);
@@ -133,15 +138,17 @@ static inline uint32_t span_string(struct trace *trace, struct span text)
 	return dict_add(&trace->strings, text.at, span_len(text));
 }
 
+struct entrant {
+	uint64_t ts;
+	size_t queue;
+};
+
 /* A tournament between the heads of the queues. */
 struct playback {
 	const struct timeline *timeline;
 	size_t width; /* a power of two */
 	size_t *positions;
-	struct entrant {
-		uint64_t ts;
-		size_t queue;
-	} * tree;
+	struct entrant *tree;
 	size_t queue; /* of the last event */
 };
 

@@ -23,6 +23,13 @@ enum step {
 	STEP_READ = '.',
 };
 
+/* A plan's number */
+enum {
+	PLAN_FORWARDS,
+	PLAN_BACKWARDS,
+	PLAN_ONE_ROW, /* its one step gives an id */
+};
+
 struct vtab {
 	sqlite3_vtab base;
 	struct database *db;
@@ -164,6 +171,7 @@ static void plan_search(struct planner *planner, int nr_columns)
 	for (int i = 0; i < nr_columns; i++) {
 		if (columns[i].type == COLUMN_ROW && take_constraint(planner, i, STEP_EQUAL)) {
 			planner->info->idxFlags = SQLITE_INDEX_SCAN_UNIQUE;
+			planner->info->idxNum = PLAN_ONE_ROW;
 			planner->rows = 1;
 			return;
 		}
@@ -201,7 +209,7 @@ static void plan_order(struct planner *planner)
 	/* Each sort keeps the order of ties, so the last column comes first. */
 	for (int i = info->nOrderBy; i--;)
 		add_step(planner, STEP_ORDER, info->aOrderBy[i].iColumn);
-	info->idxNum = info->aOrderBy[0].desc;
+	info->idxNum = info->aOrderBy[0].desc ? PLAN_BACKWARDS : PLAN_FORWARDS;
 	info->orderByConsumed = true;
 }
 
@@ -213,7 +221,7 @@ static int vtab_plan(sqlite3_vtab *base, sqlite3_index_info *info)
 
 	vtab->db->wanted |= type->layer;
 	plan_search(&planner, type->nr_columns);
-	if (!(info->idxFlags & SQLITE_INDEX_SCAN_UNIQUE)) {
+	if (info->idxNum != PLAN_ONE_ROW) {
 		plan_order(&planner);
 		for (size_t i = 0; i < type->nr_columns; i++) {
 			if (info->colUsed >> i & 1 && column_width(&type->columns[i]))
@@ -351,11 +359,10 @@ static void cursor_load(struct cursor *cursor)
 				   ahead * cursor->prefetches[i].width);
 }
 
-static int cursor_start(sqlite3_vtab_cursor *base, int backwards, const char *steps, int argc,
-			sqlite3_value **argv)
+static void cursor_search(struct cursor *cursor, bool backwards, const char *steps, int argc,
+			  sqlite3_value **argv)
 {
-	struct cursor *cursor = (struct cursor *)base;
-	struct vtab *vtab = (struct vtab *)base->pVtab;
+	struct vtab *vtab = (struct vtab *)cursor->base.pVtab;
 	struct bounds bounds[MAX_INDEX_COLUMNS];
 	const struct column *range = NULL;
 	struct selection found;
@@ -372,11 +379,11 @@ static int cursor_start(sqlite3_vtab_cursor *base, int backwards, const char *st
 		if (column->type == COLUMN_TEXT ?
 			    !bound_text(&bounds[count - 1], &cursor->trace->strings, argv[i]) :
 			    !bound_number(&bounds[count - 1], *steps, argv[i]))
-			return SQLITE_OK;
+			return;
 	}
 	found = index_find(vtab->table, bounds, count);
 	if (found.begin == found.end)
-		return SQLITE_OK;
+		return;
 	steps = order_rows(cursor, &found, steps, range);
 
 	for (count = 0; *steps && count < MAX_PREFETCHES; steps += 2, count++) {
@@ -391,6 +398,22 @@ static int cursor_start(sqlite3_vtab_cursor *base, int backwards, const char *st
 	cursor->step = backwards ? -1 : 1;
 	cursor->position = backwards ? found.end - 1 : found.begin;
 	cursor_load(cursor);
+}
+
+static int cursor_start(sqlite3_vtab_cursor *base, int plan, const char *steps, int argc,
+			sqlite3_value **argv)
+{
+	struct cursor *cursor = (struct cursor *)base;
+
+	/* A join may ask this for each of millions of rows. */
+	if (plan == PLAN_ONE_ROW && sqlite3_value_type(argv[0]) == SQLITE_INTEGER) {
+		uint64_t row = sqlite3_value_int64(argv[0]);
+
+		cursor->row = row;
+		cursor->left = row < cursor->table->count;
+	} else {
+		cursor_search(cursor, plan == PLAN_BACKWARDS, steps, argc, argv);
+	}
 	return SQLITE_OK;
 }
 
