@@ -38,6 +38,10 @@ demo: ## trace a workload in a guest
 test: test-unit ## run the unit and host tests, then the suites on KERNEL (default: 6.12 6.1:core)
 	@scripts/need-packages trace-cmd
 	@$(GUEST)/test selftests/ktrail $(or $(KERNEL),6.12 6.1:core)
+	@$(if $(SUITES),,$(MAKE) test-recordings)
+
+test-recordings: ## record in a guest, and read the files with TRACE_PROCESSOR and with ktrail
+	@selftests/recordings/run $(firstword $(KERNEL) 6.12)
 
 test-unit:
 	@$(GUEST)/provision
@@ -79,5 +83,5 @@ clean: ## remove what was built, but not the cached kernels
 help:
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  %-14s%s\n", $$1, $$2 }' Makefile
 
-.PHONY: all modules tools install uninstall deb demo test test-unit test-peers test-install \
+.PHONY: all modules tools install uninstall deb demo test test-recordings test-unit test-peers test-install \
 	test-all build-all bench lint format clean help

@@ -78,6 +78,10 @@ host: $(if $(call scripts,host),host-programs)
 host-peers: $(if $(call scripts,host/peers),host-programs)
 	@$(if $^,$(on_host) ./run $(call scripts,host/peers))
 
+# RECORDINGS is the folder that recordings/run has had a guest fill.
+host-recordings: host-programs
+	@$(on_host) ./run recordings/judge.sh
+
 fuzz:
 	@$(top)/scripts/need-packages clang libclang-rt-dev
 	@$(MAKE) O=$(O)/libfuzzer CC=clang CFLAGS='-O2 -g -w -fsanitize=fuzzer -DLIBFUZZER' run-fuzzers
@@ -103,5 +107,5 @@ run_tests: all
 clean:
 	rm -rf $(O)
 
-.PHONY: all helpers unit host-programs host host-peers fuzz run-fuzzers bench-host modules \
+.PHONY: all helpers unit host-programs host host-peers host-recordings fuzz run-fuzzers bench-host modules \
 	run_tests clean

@@ -50,6 +50,7 @@ struct bundler {
 	struct seen *seen;
 	struct layout on_switch;
 	struct layout on_waking;
+	uint32_t rename_id;
 	struct cpu_state *cpus;
 	struct pf_track markers;
 	struct buf plain_markers; /* a struct feed_record, then its data, for each */
@@ -97,8 +98,10 @@ struct bundler *bundler_new(struct source *source, struct encoder *encoder, unsi
 	static const char *const switch_fields[] = { "next_comm", "next_pid", "next_prio",
 						     "prev_state" };
 	static const char *const waking_fields[] = { "comm", "pid", "prio", "target_cpu" };
+	const struct tep_event *rename = encoder_format(encoder, PF_FTRACE_TASK_RENAME);
 	struct bundler *b = xzalloc(1, sizeof(*b));
 
+	b->rename_id = rename ? (uint32_t)rename->id : NO_EVENT;
 	b->writer = source->writer;
 	b->encoder = encoder;
 	b->seen = session_seen(source->session);
@@ -173,7 +176,7 @@ static void write_plain_markers(struct bundler *b)
 		memcpy(&record, b->plain_markers.data + at, sizeof(record));
 		record.common = (void *)(b->plain_markers.data + at + sizeof(record));
 		text = feed_text(&record);
-		text[strcspn(text, "\n")] = '\0';
+		*(strrchr(text, '\n') ?: strchr(text, '\0')) = '\0';
 		event.name = text;
 		event.args = &(struct pf_arg)PF_ARG_NUMBER("tid", record.common->pid);
 		pf_instant(b->writer, &b->markers, record.time, &event);
@@ -248,6 +251,9 @@ static inline void put_waking(struct bundler *b, const struct feed_record *recor
 /* By value, so that the caller's copy can stay in registers. */
 static void put_in_full(struct bundler *b, struct feed_record record)
 {
+	/* After an exec, a process has other arguments too. */
+	if (record.common->id == b->rename_id)
+		seen_renew(b->seen, record.common->pid);
 	seen_add(b->seen, record.common->pid);
 	if (is_plain_marker(&record)) {
 		buf_add(&b->plain_markers, &record, sizeof(record));

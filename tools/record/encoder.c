@@ -333,8 +333,6 @@ void encoder_put(struct encoder *encoder, struct buf *out, const struct feed_rec
 	event = wire_begin(out, PF_BUNDLE_EVENT);
 	wire_number(out, PF_FTRACE_TIMESTAMP, record->time);
 	wire_number(out, PF_FTRACE_PID, common->pid);
-	if (common->flags)
-		wire_number(out, PF_FTRACE_FLAGS, common->flags);
 	body = wire_begin(out, plan->number);
 	if (plan->number == PF_FTRACE_GENERIC)
 		wire_string(out, PF_GENERIC_NAME, plan->event->name);

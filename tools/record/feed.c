@@ -69,14 +69,14 @@ static struct feed_clock follow_clock(struct feed *feed, struct feed_clock now)
 {
 	struct feed_clock before = feed->clock;
 	int64_t span = now.local - before.local, gain = now.boot - before.boot - span;
+	bool stepped = llabs(gain) > span / MAX_DRIFT_DIVISOR;
 
-	if (span < (int64_t)MIN_BASELINE_NS)
+	if (before.boot && span < (int64_t)MIN_BASELINE_NS)
 		return before;
-	if (llabs(gain) <= span / MAX_DRIFT_DIVISOR)
+	if (before.boot && !stepped)
 		now.drift = (int64_t)((double)gain / (double)span * (1ULL << 32));
 	feed->clock = now;
-	before.drift = now.drift;
-	return before;
+	return before.boot && stepped ? before : now;
 }
 
 static int open_cpu(struct feed *feed, const char *name)
@@ -110,7 +110,8 @@ int feed_open(struct feed **result, struct source *source, int dir, uint32_t per
 	for (size_t i = 0; !status && i < cpus.count; i++)
 		status = open_cpu(feed, cpus.items[i]);
 	strlist_free(&cpus);
-	return status ?: read_clocks(feed, &feed->clock);
+	/* Only to see that it can be read: recording may begin much later. */
+	return status ?: read_clocks(feed, &(struct feed_clock){});
 }
 
 void feed_close(struct feed *feed)
@@ -216,7 +217,7 @@ void feed_mark_losses(struct feed *feed)
 		struct feed_cpu *own = &feed->cpus[cpu];
 
 		if (own->lost)
-			source_mark_loss(feed->source, own->lost_at, cpu, own->lost);
+			source_mark_loss(feed->source, own->lost_at, (int)cpu, own->lost);
 		own->lost = 0;
 	}
 }

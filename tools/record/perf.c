@@ -4,6 +4,7 @@
 #include <fnmatch.h>
 #include <stdlib.h>
 
+#include "lib/control.h"
 #include "lib/diag.h"
 #include "lib/file.h"
 #include "lib/run.h"
@@ -156,6 +157,17 @@ static int perf_open(struct source *source)
 	return perf->sampler ? STATUS_OK : STATUS_FAILED;
 }
 
+/* The sampler does not say when samples were lost, so the mark is at the end, and on no CPU. */
+static void report_losses(struct perf *perf)
+{
+	struct ring_stats stats;
+
+	sampler_note_losses(perf->sampler);
+	control_stats(perf->source.instances[0].dir, &stats);
+	if (stats.overrun + stats.dropped)
+		source_mark_loss(&perf->source, pf_now(), -1, stats.overrun + stats.dropped);
+}
+
 static int perf_read(struct source *source, bool last)
 {
 	struct perf *perf = (struct perf *)source;
@@ -169,7 +181,7 @@ static int perf_read(struct source *source, bool last)
 	if (progress == READ_BUSY)
 		perf->period.due = 0;
 	if (last)
-		sampler_note_losses(perf->sampler);
+		report_losses(perf);
 	return progress == READ_FAILED ? STATUS_FAILED : STATUS_OK;
 }
 

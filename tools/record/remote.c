@@ -2,6 +2,7 @@
 /* The sessions' sockets. A request is one datagram, and its answer one byte: an exit status. */
 #include <errno.h>
 #include <fcntl.h>
+#include <poll.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -159,11 +160,22 @@ int remote_listen(struct listener *listener, const char *name)
 	return fd < 0 && name ? bad_folder(fd) : STATUS_OK;
 }
 
-void remote_close(struct listener *listener)
+void remote_close(struct listener *listener, int status)
 {
+	struct request request;
+
 	if (listener->fd < 0)
 		return;
 	unlink(listener->path);
+	while (poll(&(struct pollfd){ listener->fd, POLLIN, 0 }, 1, 0) > 0) {
+		if (!remote_accept(listener, &request))
+			continue;
+		if (request.kind == REQUEST_CLONE) {
+			dprintf(request.messages, "ktrail: the session has just ended\n");
+			close(request.file);
+		}
+		remote_answer(&request, request.kind == REQUEST_STOP ? status : STATUS_FAILED);
+	}
 	close(listener->fd);
 	free(listener->path);
 	listener->fd = -1;

@@ -33,7 +33,8 @@ struct listener {
 
 /* A session with no @name is known by its PID, and can do without a socket. */
 int remote_listen(struct listener *listener, const char *name);
-void remote_close(struct listener *listener);
+/* Those who have asked too late for a stop get the session's @status. */
+void remote_close(struct listener *listener, int status);
 /* False if there is no proper request. The caller closes its file. */
 bool remote_accept(const struct listener *listener, struct request *request);
 void remote_answer(const struct request *request, int status);

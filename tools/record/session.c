@@ -91,9 +91,13 @@ static void keep_status(struct session *session, int status)
 
 static void start_recording(struct session *session)
 {
-	session->recording = true;
-	store_start(&session->store);
+	uint64_t time = pf_now();
+
 	keep_status(session, sources_start(session->sources));
+	if (session->status)
+		return;
+	session->recording = true;
+	store_start(&session->store, time);
 	if (session->config->write_into_file)
 		session->stream_at = after_ms(session->config->file_write_period_ms);
 }
@@ -282,6 +286,8 @@ static void follow(struct session *session)
 
 static void finish(struct session *session)
 {
+	bool timed_out = pf_now() >= session->give_up_at && !session->nr_stops;
+
 	if (session->recording) {
 		keep_status(session, sources_stop(session->sources));
 		read_all(session, true);
@@ -289,14 +295,11 @@ static void finish(struct session *session)
 			take_snapshot(session);
 		sources_note_losses(session->sources);
 	}
-	if (!session->recording || (pf_now() >= session->give_up_at && session->end_at)) {
-		if (!session->nr_snapshots)
-			note("no trigger came, so nothing is written");
-		return;
-	}
-	keep_status(session, store_finish(&session->store, session->sources));
-	if (pf_file_is_at_limit(session->store.file))
-		note("the file has reached its size limit, and ends there");
+	/* The last read may have brought the trigger. */
+	if (session->recording && (!timed_out || session->triggered))
+		keep_status(session, store_finish(&session->store, session->sources));
+	else if (!session->status && !session->nr_snapshots)
+		note("no trigger came, so nothing is written");
 }
 
 static void record(struct session *session, int ready)
@@ -307,7 +310,7 @@ static void record(struct session *session, int ready)
 	if (config_trigger_mode(config) != PF__TRIGGER_CONFIG__MODE__START_TRACING)
 		start_recording(session);
 	/* So that a command, however short, comes after each counter's first value. */
-	if (!session->status && session->recording)
+	if (session->recording)
 		read_all(session, false);
 	if (config->duration_ms)
 		session->end_at = after_ms(config->duration_ms);
@@ -368,7 +371,7 @@ static int run(struct session *session, int ready)
 			remote_listen(&session->listener, session->config->unique_session_name);
 	if (!session->status)
 		set_up_and_record(session, ready);
-	remote_close(&session->listener);
+	remote_close(&session->listener, session->status);
 	for (size_t i = 0; i < session->nr_stops; i++)
 		remote_answer(&session->stops[i], session->status);
 	signals_restore();

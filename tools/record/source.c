@@ -202,7 +202,7 @@ bool period_is_due(struct period *period, bool anyway)
 	return true;
 }
 
-void source_mark_loss(struct source *source, uint64_t time, unsigned int cpu, uint64_t count)
+void source_mark_loss(struct source *source, uint64_t time, int cpu, uint64_t count)
 {
 	const struct pf_arg args[] = { PF_ARG_NUMBER("cpu", cpu), PF_ARG_NUMBER("count", count) };
 

@@ -96,6 +96,6 @@ uint64_t source_due(const struct source *source);
 /* Whether it is time, or with @anyway whether it ever is. If so, the next period begins. */
 bool period_is_due(struct period *period, bool anyway);
 /* Show on the timeline that @count events were lost just before @time. */
-void source_mark_loss(struct source *source, uint64_t time, unsigned int cpu, uint64_t count);
+void source_mark_loss(struct source *source, uint64_t time, int cpu, uint64_t count);
 
 #endif /* KTRAIL_RECORD_SOURCE_H */

@@ -60,6 +60,8 @@ int store_close(struct store *store)
 	for (size_t i = 0; i < store->config->n_buffers; i++)
 		buffer_clear(&store->buffers[i]);
 	free(store->buffers);
+	if (pf_file_is_at_limit(store->file))
+		note("the file has reached its size limit, and ends there");
 	return pf_file_close(store->file);
 }
 
@@ -110,9 +112,9 @@ static void write_tail(const struct store *store, struct pf_file *file)
 	pf_writer_free(writer);
 }
 
-void store_start(struct store *store)
+void store_start(struct store *store, uint64_t time)
 {
-	store->started = pf_now();
+	store->started = time;
 	if (store->config->write_into_file)
 		write_head(store, store->file);
 }

@@ -18,8 +18,8 @@ struct store {
 int store_open(struct store *store, const Pf__TraceConfig *config, const char *path);
 int store_close(struct store *store);
 
-/* Recording begins. */
-void store_start(struct store *store);
+/* Recording has begun, no earlier than @time. */
+void store_start(struct store *store, uint64_t time);
 /* After @sources have been read: keep the slow ones' data as old as the others'. */
 void store_age(struct store *store, struct source **sources);
 /* With write_into_file, write out all that there is. */
