@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-only
-# shellcheck shell=bash
+# shellcheck shell=bash disable=SC2154 # $top and $tmp are lib.sh's
 #
 # Comparing "ktrail query" with Perfetto's own reader, $TRACE_PROCESSOR.
 
@@ -17,15 +17,15 @@ agreement_query()
 		printf "%s\nSELECT %s || replace(r, char(34), char(39)) AS line FROM ", count++ ? "UNION ALL" : "",
 			quote name " " quote
 		printf "(WITH q(r) AS (%s) SELECT r FROM q)\n", $0
-	}' "$(dirname "${BASH_SOURCE[0]}")/agreement.sql"
+	}' "$top/selftests/host/agreement.sql"
 }
 
-# readers_agree TRACE: the rows, each after its query's name, are left in $tmp/ours.
-# shellcheck disable=SC2154 # $tmp is the test's
+# readers_agree TRACE [FILE]: the rows, each after its query's name, are left in $tmp/ours.
+# FILE has further queries, each after UNION ALL.
 readers_agree()
 {
 	need_trace_processor
-	agreement_query >"$tmp/agreement.sql"
+	agreement_query | cat - "${@:2}" >"$tmp/agreement.sql"
 	"$TRACE_PROCESSOR" -q "$tmp/agreement.sql" "$1" >"$tmp/raw" 2>"$tmp/theirs.err" ||
 		fail "$1: $(<"$tmp/theirs.err")"
 	grep . "$tmp/raw" | sort >"$tmp/theirs"

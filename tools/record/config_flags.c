@@ -165,7 +165,10 @@ static void put_tracers(struct buf *out)
 static void put_statistics(struct buf *out)
 {
 	begin_source(out, "linux.process_stats", "process_stats_config");
-	buf_puts(out, "      record_thread_names: true\n      proc_stats_poll_ms: 1000\n");
+	buf_puts(out, "      proc_stats_poll_ms: 1000\n");
+	/* Otherwise the switches name them, and never with a name that is out of date. */
+	if (flags.events.count)
+		buf_puts(out, "      record_thread_names: true\n");
 	end_source(out);
 	begin_source(out, "linux.sys_stats", "sys_stats_config");
 	buf_puts(out, "      stat_period_ms: 250\n      meminfo_period_ms: 250\n");

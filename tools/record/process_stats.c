@@ -28,6 +28,7 @@ struct process_stats {
 	struct dict
 		polled; /* the counters of the last poll, packed, so that only changes are written */
 	Pf__ProcessTree *tree;
+	bool command_described;
 };
 
 /* Leaves a NUL after it. Tasks end at any time, so a failure only gives an empty text. */
@@ -47,15 +48,11 @@ static size_t read_proc(uint32_t pid, const char *name, char *text, size_t size)
 	return len;
 }
 
-static void add_process(Pf__ProcessTree *tree, uint32_t pid, const char *status, const char *comm)
+static void read_cmdline(Pf__Process *process, const char *comm)
 {
-	Pf__Process *process = PF_APPEND(tree, processes, PF_NEW(process));
 	char text[MAX_CMDLINE];
-	size_t len = read_proc(pid, "cmdline", text, sizeof(text));
+	size_t len = read_proc(process->pid, "cmdline", text, sizeof(text));
 
-	PF_SET(process, pid, (int)pid);
-	PF_SET(process, ppid, (int)find_number(status, "PPid:"));
-	PF_SET(process, uid, (int)find_number(status, "Uid:"));
 	while (len && !text[len - 1])
 		len--;
 	for (size_t at = 0; at < len; at += strlen(text + at) + 1)
@@ -65,11 +62,38 @@ static void add_process(Pf__ProcessTree *tree, uint32_t pid, const char *status,
 		PF_APPEND(process, cmdline, xasprintf("%s", comm));
 }
 
+/* @argv is what it is about to run, or NULL. */
+static void add_process(Pf__ProcessTree *tree, const char *status, const char *comm, char **argv)
+{
+	Pf__Process *process = PF_APPEND(tree, processes, PF_NEW(process));
+
+	PF_SET(process, pid, (int)find_number(status, "Tgid:"));
+	PF_SET(process, ppid, (int)find_number(status, "PPid:"));
+	PF_SET(process, uid, (int)find_number(status, "Uid:"));
+	if (!argv)
+		read_cmdline(process, comm);
+	for (; argv && *argv; argv++)
+		PF_APPEND(process, cmdline, xasprintf("%s", *argv));
+}
+
+/*
+ * The user's command is first met before its exec, and may not last until it is
+ * met again. A reader would then keep our name, as it prefers these to events'.
+ */
+static char **command_if_first(struct process_stats *own, uint32_t tid)
+{
+	if (own->command_described || (pid_t)tid != session_command(own->source.session))
+		return NULL;
+	own->command_described = true;
+	return session_plan(own->source.session)->command;
+}
+
 static void describe(struct process_stats *own, uint32_t tid)
 {
 	char *path = xasprintf("/proc/%u/status", tid), *status = file_read(AT_FDCWD, path);
 	uint32_t tgid = status ? find_number(status, "Tgid:") : 0;
-	char comm[64];
+	char comm[64], **argv = command_if_first(own, tid);
+	bool named = own->config->record_thread_names && !argv;
 	size_t len = tgid ? read_proc(tid, "comm", comm, sizeof(comm)) : 0;
 
 	if (len) {
@@ -77,13 +101,13 @@ static void describe(struct process_stats *own, uint32_t tid)
 		seen_add(own->seen, tid == tgid ? find_number(status, "PPid:") : tgid);
 	}
 	if (len && tid == tgid)
-		add_process(own->tree, tid, status, comm);
-	if (len && (tid != tgid || own->config->record_thread_names)) {
+		add_process(own->tree, status, comm, argv);
+	if (len && (tid != tgid || named)) {
 		Pf__Thread *thread = PF_APPEND(own->tree, threads, PF_NEW(thread));
 
 		PF_SET(thread, tid, (int)tid);
 		PF_SET(thread, tgid, (int)tgid);
-		if (own->config->record_thread_names)
+		if (named)
 			thread->name = xasprintf("%s", comm);
 	}
 	free(status);
