@@ -54,6 +54,9 @@ struct frame {
 /* Each address has a pair of slots. */
 static u64 *notes __read_mostly;
 
+/* For interrupted instructions, which are so many that they would push the others out. */
+static u64 *interrupted_notes __read_mostly;
+
 static __always_inline u64 *slots_of(u64 *table, unsigned long ip)
 {
 	return &table[2UL * hash_32(ip, NOTE_BITS - 1)];
@@ -71,9 +74,9 @@ static __always_inline union note find_note(u64 *table, unsigned long ip)
 	return kt_text_unpack(note.ip) == ip ? note : (union note){};
 }
 
-static void add_note(unsigned long ip, union note note)
+static void add_note(u64 *table, unsigned long ip, union note note)
 {
-	u64 *slots = slots_of(notes, ip);
+	u64 *slots = slots_of(table, ip);
 
 	note.ip = ip;
 	WRITE_ONCE(slots[1], READ_ONCE(slots[0]));
@@ -120,6 +123,8 @@ static union note try_step(struct unwind_state *state, unsigned long size, bool 
 
 	state->sp = switches ? (unsigned long)mock.below : mock.below[0];
 	state->bp = top;
+	if (state->regs)
+		state->regs->bp = top;
 	state->stack_mask = 0;
 	if (!unwind_next_frame(state) || state->error)
 		return (union note){};
@@ -160,7 +165,7 @@ static noinline void learn(struct unwind_state *state)
 	} else if (!state->signal) {
 		note = try_step(&before, state->sp - (switches ? peek(sp) : sp), switches);
 	}
-	add_note(ip, note);
+	add_note(notes, ip, note);
 }
 
 static noinline unsigned int walk_by_kernel(struct pt_regs *regs, unsigned long sp,
@@ -188,22 +193,6 @@ static noinline unsigned int walk_by_kernel(struct pt_regs *regs, unsigned long 
 	return count;
 }
 
-/* An interrupt can come at any instruction, too many to note. Gives a zero ip on failure. */
-static noinline struct frame step_from_regs(struct pt_regs *regs)
-{
-	struct unwind_state state;
-
-#ifdef CONFIG_RETHOOK
-	/* The interrupt may have come just as a probed function returned. */
-	if (current->rethooks.first)
-		return (struct frame){};
-#endif
-	unwind_start(&state, current, regs, NULL);
-	if (unwind_done(&state) || state.error || state.regs || state.signal)
-		return (struct frame){};
-	return (struct frame){ state.ip, state.sp, state.bp };
-}
-
 /* It is just above us or, once an interrupt has switched stacks, on the task's. */
 static __always_inline bool has_sound_bp(struct frame frame)
 {
@@ -229,6 +218,52 @@ static __always_inline bool step(struct frame *frame, union note note)
 	if (note.saved_bp)
 		frame->bp = peek(frame->sp - note.saved_bp);
 	return true;
+}
+
+/* Note how the kernel's unwinder got from @regs to @state, both on the task's stack. */
+static noinline void learn_from_regs(const struct pt_regs *regs, struct unwind_state *state)
+{
+	/* A rule that needs any other register then fails, and is noted as unknown. */
+	struct pt_regs mock = {};
+	unsigned long size = state->sp - regs->sp;
+
+	state->ip = regs->ip;
+	state->regs = &mock;
+	state->full_regs = true;
+	state->signal = true;
+	add_note(interrupted_notes, regs->ip, try_step(state, size, false));
+}
+
+static noinline struct frame step_by_kernel(struct pt_regs *regs, bool learns)
+{
+	struct unwind_state state;
+	struct frame caller;
+
+	unwind_start(&state, current, regs, NULL);
+	if (unwind_done(&state) || state.error || state.regs || state.signal)
+		return (struct frame){};
+	caller = (struct frame){ state.ip, state.sp, state.bp };
+	if (learns && object_is_on_stack((void *)caller.sp))
+		learn_from_regs(regs, &state);
+	return caller;
+}
+
+/* From an interrupted instruction to its caller. Gives a zero ip on failure. */
+static __always_inline struct frame step_from_regs(struct pt_regs *regs)
+{
+	struct frame frame = { regs->ip, regs->sp, regs->bp };
+	union note note;
+
+#ifdef CONFIG_RETHOOK
+	/* The interrupt may have come just as a probed function returned. */
+	if (current->rethooks.first)
+		return (struct frame){};
+#endif
+	/* Elsewhere, the code may be half way through a change of stacks. */
+	if (!object_is_on_stack((void *)frame.sp))
+		return step_by_kernel(regs, false);
+	note = find_note(interrupted_notes, frame.ip);
+	return step(&frame, note) ? frame : step_by_kernel(regs, !note.word);
 }
 
 /* Store the frames from @first on. Returns how many, or -1 if one has no usable note. */
@@ -286,7 +321,8 @@ unsigned int kt_walk_regs(struct pt_regs *regs, unsigned long *entries, unsigned
 
 int kt_frames_alloc(void)
 {
-	notes = vzalloc(sizeof(*notes) << NOTE_BITS);
+	notes = vzalloc(2 * sizeof(*notes) << NOTE_BITS);
+	interrupted_notes = notes ? notes + BIT(NOTE_BITS) : NULL;
 	return notes ? 0 : -ENOMEM;
 }
 
@@ -301,7 +337,7 @@ void kt_frames_forget(void)
 {
 	unsigned int i;
 
-	for (i = 0; notes && i < 1U << NOTE_BITS; i++) {
+	for (i = 0; notes && i < 2U << NOTE_BITS; i++) {
 		union note note = { READ_ONCE(notes[i]) };
 
 		if (kt_text_unpack(note.ip) >= MODULES_VADDR)

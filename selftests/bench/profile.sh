@@ -7,17 +7,16 @@
 . "$(dirname "$0")/lib.sh"
 
 hz=10000
-short=150000
-long=450000
+rounds=100000
 
-# each_sample COMMAND...: the instructions that it adds to a workload for each sample, its
-# reader's included. The difference between two runs leaves out what is done only once.
+# each_sample WARM COMMAND...: the instructions that it adds to a workload for each sample, its
+# reader's included. What is done only once, in the first WARM rounds, is left out.
 each_sample()
 {
 	local first second
 
-	first=$("$@" ktrail-workload syscalls "$short")
-	second=$("$@" ktrail-workload syscalls "$long")
+	first=$("${@:2}" ktrail-workload syscalls "$1")
+	second=$("${@:2}" ktrail-workload syscalls $(($1 + rounds)))
 	echo $(((second - first - base) * (1000000000 / hz) / (second - first)))
 }
 
@@ -53,7 +52,7 @@ perf_script()
 # The same, from the workload's last word to the first folded line. All come in one write.
 until_folded()
 {
-	ktrail profile -F "$hz" --flame-graph '' -- ktrail-workload syscalls "$long" 2>/dev/null | {
+	ktrail profile -F "$hz" --flame-graph '' -- ktrail-workload syscalls "$rounds" 2>/dev/null | {
 		read -r
 		start=$EPOCHREALTIME
 		read -r
@@ -62,14 +61,14 @@ until_folded()
 	}
 }
 
-base=$(($(ktrail-workload syscalls "$long") - $(ktrail-workload syscalls "$short")))
-perf_bare=$(each_sample by_perf)
-perf_stack=$(each_sample by_perf -g)
+base=$(ktrail-workload syscalls "$rounds")
+perf_bare=$(each_sample 1000 by_perf)
+perf_stack=$(each_sample 1000 by_perf -g)
 script_stack=$(perf_script)
-perf_dwarf=$(each_sample by_perf --call-graph dwarf)
+perf_dwarf=$(each_sample 1000 by_perf --call-graph dwarf)
 script_dwarf=$(perf_script --no-inline)
-bare=$(each_sample by_files 0)
-whole=$(each_sample by_ktrail)
+bare=$(each_sample 1000 by_files 0)
+whole=$(each_sample "$rounds" by_ktrail)
 grep -q '^ktrail-workload;_start;.*;do_syscall_64' "$tmp/folded" || fail "ktrail's stacks are not whole"
 folded=$(until_folded)
 

@@ -11,6 +11,7 @@
  *   signal MS   the same, in a signal handler
  *   thread MS   the same, in a new thread, which is waited for
  *   sleep MS    sleep, in nap()
+ *   remap N     map code, then other code in its place
  *   name TEXT   take this name
  *   policy N    take this scheduling policy
  *   nice N      take this nice value
@@ -25,6 +26,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
@@ -33,7 +35,7 @@
 
 #define DEPTH 900
 #define FRAME_BYTES 600
-#define LOOPS 20000
+#define LOOPS 40000
 
 #define NOINLINE __attribute__((__noinline__))
 #define keep(value) __asm__ volatile("" : : "r"(value) : "memory")
@@ -117,6 +119,16 @@ static NOINLINE void act(const char *action, const char *value)
 	close(fd);
 }
 
+static void remap(void)
+{
+	int prot = PROT_READ | PROT_EXEC, fd = open("/proc/self/exe", O_RDONLY);
+	void *code = mmap(NULL, 1, prot, MAP_PRIVATE, fd, 0);
+
+	if (code == MAP_FAILED ||
+	    mmap(code, 1, prot, MAP_PRIVATE | MAP_FIXED, fd, getpagesize()) == MAP_FAILED)
+		err(1, "mmap");
+}
+
 static void set_policy(int policy)
 {
 	struct sched_param param = { .sched_priority = sched_get_priority_min(policy) };
@@ -150,6 +162,8 @@ static NOINLINE void step(const char *name, const char *value)
 		run_thread();
 	else if (!strcmp(name, "sleep"))
 		nap();
+	else if (!strcmp(name, "remap"))
+		remap();
 	else if (!strcmp(name, "name"))
 		prctl(PR_SET_NAME, value);
 	else if (!strcmp(name, "policy"))

@@ -20,7 +20,7 @@ test_bad_settings_are_refused()
 	refused profile/frequency 1000000 'Invalid argument' 'from 1 to 20000'
 	refused profile/source rdtsc 'Invalid argument' 'expected auto'
 	refused profile/prio 100-140 'Invalid argument' 'from 0 to 139'
-	refused profile/cgroup '/ /no/such' 'Invalid argument' 'has no /no/such'
+	! has_cgroups || refused profile/cgroup '/ /no/such' 'Invalid argument' 'has no /no/such'
 
 	put profile/frequency 20000
 	put profile/stack_bytes 1000000
@@ -96,6 +96,7 @@ test_each_flag_sets_its_file()
 	local expected=(frequency:49 exclude_user:1 exclude_host:1 irqs_disabled:0 tif_need_resched:1
 		exclude_pid:7 'sched_policy:1,5' 'prio:1-3,120' cgroup:/) files
 
+	has_cgroups || skip "the kernel has no cgroups"
 	files=("${expected[@]%%:*}")
 	# shellcheck disable=SC2016 # the inner shell expands them
 	exits 0 ktrail profile -F 49 -m 2 --exclude-user -G --irqs_disabled=0 --tif_need_resched \

@@ -27,6 +27,11 @@ share()
 		END { printf "%.0f\n", all ? 100 * sum / all : -1 }' "${3:-$tmp/folded}"
 }
 
+has_cgroups()
+{
+	grep -qw cgroup2 /proc/filesystems
+}
+
 # summary NAME
 summary()
 {

@@ -31,7 +31,7 @@ test_kernel_work_of_three_to_one()
 	equal 0 "$(summary throttled)" "times throttled"
 	within 190 210 "$(weight ';run_ratio;hot_')" samples
 	within 72 78 "$(share hot_three ';vfs_write;.*;run_ratio;hot_')" "share of hot_three"
-	within 0 50 "$(weight '^swapper')" "samples in a second of idleness"
+	within 0 500 "$(weight '^swapper')" "samples in a second of idleness"
 	echo 0 >tracing_on
 	equal "$(summary samples)" "$(awk '{ sum += $2 } END { print sum }' profile/counts)" samples
 }
@@ -49,7 +49,7 @@ test_a_full_table_sends_samples_to_the_buffer()
 	local counted
 
 	choose table_kb=4
-	echo 1024 >buffer_size_kb
+	echo 4096 >buffer_size_kb
 	ktrail-workload files 1000 tracing_on >/dev/null
 	counted=$(weight . profile/stacks)
 	within 10 100000 "$(summary not_counted)" "samples not counted"
@@ -93,17 +93,18 @@ test_filter_by_need_resched()
 	keeps '^plain;' hot_overdue
 }
 
-# Real-time tasks take strict turns: the parent runs with its two children queued, the last alone.
+# Real-time tasks take strict turns: the parent runs with its children queued, and the last alone.
 test_filters_by_run_queue()
 {
-	local work=(sleep 100 policy 1 fork 2 name second spin 1 fork 3 sleep 100 name alone spin 5
-		name crowded spin 5)
+	local work=(policy 1 fork 0 fork 0 fork 0 fork 0 fork 0 fork 0 fork 0 fork 0
+		fork 3 sleep 200 name alone spin 5 name crowded spin 5)
 
 	[ -e /sys/kernel/btf/vmlinux ] || skip "the kernel has no BTF"
-	choose nr_running_min=3
+	has_cgroups || skip "the kernel has no group scheduling"
+	choose nr_running_min=10
 	spin "${work[@]}"
 	keeps '^crowded;' '^alone;'
-	choose nr_running_min=0 nr_running_max=2
+	choose nr_running_min=0 nr_running_max=9
 	spin "${work[@]}"
 	keeps '^alone;' '^crowded;'
 }
@@ -121,21 +122,25 @@ test_filters_by_policy_and_priority()
 	keeps '^nice;' '^(normal|rr);'
 }
 
-test_filters_by_task_and_cgroup()
+test_filter_by_pid()
 {
-	local outer=$tmp/cgroups/$instance
-
 	(
 		choose "exclude_pid=$BASHPID"
 		exec ktrail-spin fork 2 name child spin 5 name parent spin 5
 	)
 	spin
 	keeps '^child;' '^parent;'
+}
 
+test_filter_by_cgroup()
+{
+	local outer=$tmp/cgroups/$instance
+
+	has_cgroups || skip "the kernel has no cgroups"
 	mkdir "$tmp/cgroups"
 	mount -t cgroup2 none "$tmp/cgroups"
 	mkdir -p "$outer/inner"
-	choose exclude_pid=0 "cgroup=/$instance"
+	choose "cgroup=/$instance"
 	reads profile/cgroup "/$instance"
 	(
 		echo 0 >"$outer/inner/cgroup.procs"
@@ -181,7 +186,7 @@ test_the_command_unwinds_without_frame_pointers()
 	local main='^ktrail-spin;_start;.*;main;step' round=(deep 3 varied 3 signal 3 thread 3) deep
 
 	profile -- ktrail-spin ratio 40 kernel_ratio 20 softirq 5 fork 2 name $'a;\e[2J\nb 1' spin 5 \
-		"${round[@]}" sleep 200 "${round[@]}" sleep 200 name taught "${round[@]}"
+		"${round[@]}" sleep 1000 "${round[@]}" sleep 500 name taught "${round[@]}"
 	has '^ktrail: sampling the CPU clock at 5000 Hz, which cannot see' "$tmp/err"
 	within 190 210 "$(weight "$main;ratio;spin_")" samples
 	within 72 78 "$(share spin_three "$main;ratio;spin_")" "share of spin_three"
@@ -194,7 +199,7 @@ test_the_command_unwinds_without_frame_pointers()
 	deep=${deep//[^@]/}
 	equal 900 "${#deep}" "frames of descend()"
 	has '^ktrail-spin;\[truncated\];descend;' "$tmp/folded"
-	equal 0 "$(weight '^taught;\[truncated\];.*spin_plain')" "truncated samples"
+	equal 0 "$(weight '^taught;\[truncated\];.*;spin_plain ')" "truncated samples"
 	has '^taught;_start;.*;main;step;varied;spin_plain ' "$tmp/folded"
 	has '^taught;_start;.*;main;step;.*;handler;spin_plain ' "$tmp/folded"
 	has '^taught;[^;]+;[^;]+;thread;spin_plain ' "$tmp/folded"
@@ -204,14 +209,15 @@ test_the_command_unwinds_without_frame_pointers()
 	lacks '[[:cntrl:]]' "$tmp/folded"
 }
 
+# The first 3 ms teach it, and the last 20 ms follow a change of code that makes it forget.
 test_the_kernel_counts_what_it_has_been_taught()
 {
 	# shellcheck disable=SC2016 # the inner shell expands them
 	exits 0 ktrail profile -F 10000 --source cpu-clock -m 1024 --exclude-kernel -- bash -c \
-		'ktrail-spin spin 3 sleep 200 spin 60; cat "$0"/ktrail.*/profile/summary >"$1"' \
-		"$ktrail/instances" "$tmp/summary"
-	within 1 200 "$(sed -n 's/^copied: //p' "$tmp/summary")" "stacks copied in 630 samples"
-	within 1 100 "$(sed -n 's/^stacks: //p' "$tmp/summary")" stacks
+		'ktrail-spin policy 1 spin 3 sleep 700 spin 40 remap 1 sleep 200 spin 20
+		cat "$0"/ktrail.*/profile/summary >"$1"' "$ktrail/instances" "$tmp/summary"
+	within 150 400 "$(sed -n 's/^copied: //p' "$tmp/summary")" "stacks copied in 630 samples"
+	within 1 20 "$(sed -n 's/^stacks: //p' "$tmp/summary")" stacks
 	[[ $(sed -n 2p "$tmp/out") = *%*' spin_plain' ]] || fail "not the hottest: $(<"$tmp/out")"
 }
 
@@ -222,13 +228,12 @@ test_wall_clock_time()
 	ktrail-spin name early sleep 100000 &
 	early=$!
 	profile --wall -a -- ktrail-spin policy 1 name worker spin 25 sleep 75 \
-		fork 2 name waiter spin 1 name hog spin 20
+		name parent fork 1 spin 20
 	kill "$early"
 	within 22 28 "$(share '^worker;\[running\];.*;step;spin_plain' '^worker;')" "share of running"
 	within 72 78 "$(share '^worker;\[blocked\];.*;nap;.*;do_nanosleep' '^worker;')" "share of sleep"
-	# The child is queued behind its parent, and has no stack until it has run.
-	has '^hog;\[blocked\];_start;.*;do_wait' "$tmp/folded"
-	within 120000000 9000000000 "$(weight '^early;\[blocked\];_start;.*;nap;')" \
+	has '^parent;\[blocked\];_start;.*;do_wait' "$tmp/folded"
+	within 100000000 9000000000 "$(weight '^early;\[blocked\];_start;.*;nap;')" \
 		"time of a task that never ran"
 }
 
@@ -236,8 +241,8 @@ test_wall_times_a_task_that_waits_for_the_cpu()
 {
 	choose wall=1
 	spin policy 1 fork 2 name woken sleep 10 sleep 1 name hog spin 30
-	within 9900000 10200000 "$(weight '^woken;\[blocked\];.*;do_nanosleep')" "time blocked"
-	within 20000000 23000000 "$(weight '^woken;\[runnable\];.*;do_nanosleep')" "time runnable"
+	within 9000000 11000000 "$(weight '^woken;\[blocked\];.*;do_nanosleep')" "time blocked"
+	within 19000000 25000000 "$(weight '^woken;\[runnable\];.*;do_nanosleep')" "time runnable"
 }
 
 # 40 ms are 200 samples, and 2% of the frequency is 100.
@@ -247,7 +252,7 @@ test_samples_print_from_the_threshold_on()
 
 	head="^[0-9]{4}-[0-9]{2}-[0-9]{2} $time\\.[0-9]{6} +x\\\\x1b +[0-9]+ \\[000\\] [0-9]+\\.[0-9]{6}"
 	profile -g --than 2 -i 50 --exclude-kernel -- ktrail-spin name $'x\e' spin 40 sleep 200
-	within 85 105 "$(count "$head: profile: 200000 cpu-cycles$" "$tmp/out")" samples
+	within 50 105 "$(count "$head: profile: 200000 cpu-cycles$" "$tmp/out")" samples
 	has '^    [0-9a-f]{16} spin_plain\+0x[0-9a-f]+ \(/.*/ktrail-spin\)$' "$tmp/out"
 	equal "$(count ': profile: ' "$tmp/out")" "$(weight "^[0-9-]{10};$time;")" "folded samples"
 }

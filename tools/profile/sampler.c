@@ -96,17 +96,27 @@ static void unwind_copy(struct sampler *sampler, const struct kt_profile_sample 
 			    raw->key.space, rest[i]);
 }
 
+static void name_kernel_frame(struct sampler *sampler, uint64_t address, bool returns,
+			      struct frame *frame)
+{
+	kernel_frame(address, returns, frame);
+	if (sampler->modules_checked ||
+	    (frame->name && !strcmp(frame->mapping->path, "[kernel.kallsyms]")))
+		return;
+	/* It may be in a module that is new. */
+	sampler->modules_checked = true;
+	kernel_read_symbols();
+	kernel_frame(address, returns, frame);
+}
+
 static void name_frames(struct sampler *sampler, const struct kt_profile_sample *raw,
 			struct sample *sample)
 {
 	struct frame *frame = sampler->frames;
 
-	if (raw->key.nr_kernel && !sampler->modules_checked) {
-		kernel_read_symbols();
-		sampler->modules_checked = true;
-	}
 	for (size_t i = 0; i < raw->key.nr_kernel; i++) {
-		kernel_frame(raw->frames[i], i || sample->state != SAMPLE_RUNNING, frame);
+		name_kernel_frame(sampler, raw->frames[i], i || sample->state != SAMPLE_RUNNING,
+				  frame);
 		/* A tracepoint calls its probes from here only while it has several. */
 		if (i || !frame->name || strcmp(frame->name, "__traceiter_sched_switch") != 0)
 			frame++;

@@ -23,8 +23,7 @@
 
 /* A rule is filed under each block of code that it covers. */
 #define BLOCK_BITS 7
-#define BLOCK_BYTES BIT(BLOCK_BITS)
-#define MAX_BLOCKS 64
+#define MAX_SPAN 8192
 
 #define SLOT_BITS 17
 #define MAX_PROBES 64
@@ -32,36 +31,37 @@
 
 /* Which register the caller's stack pointer, the CFA, is a fixed way from. */
 enum base {
-	BASE_UNKNOWN,
 	BASE_SP,
 	BASE_FP,
 	BASE_END, /* there is no caller */
 };
 
-static const char *const base_names[] = { "?", "sp", "fp", "end" };
+static const char *const base_names[] = { "sp", "fp", "end" };
 
-/* Distances are in words. A register that has none is as the caller left it. */
-union rule {
-	u64 word;
-	struct {
-		u64 first : BLOCK_BITS; /* byte of the block */
-		u64 last : BLOCK_BITS;
-		u64 base : 2;
-		u64 return_address : 14; /* below the CFA */
-		u64 fp : 14; /* below the CFA */
-		u64 cfa : 20; /* above the base */
-	};
+/**
+ * struct rule - how to step out of a frame
+ * @space: the code that it is for; zero in an empty slot
+ * @first: the first address that it covers
+ * @span: how far on the last one is
+ * @base: an &enum base
+ * @cfa: bytes above the base
+ * @return_address: bytes below the CFA, or zero if it is in the link register
+ * @fp: bytes below the CFA, or zero if the frame pointer is still the caller's
+ */
+struct rule {
+	u64 space;
+	unsigned long first;
+	u16 span;
+	u16 base;
+	u32 cfa;
+	u32 return_address;
+	u32 fp;
 };
 
-/* Hooks read slots as they change. One that is half written matches no block. */
-struct slot {
-	u64 seal; /* the block's key ^ the rule */
-	u64 rule;
-};
-
+/* An open hash table. The last slot is always empty. */
 struct prof_rules {
+	struct rule slots[BIT(SLOT_BITS) + MAX_PROBES];
 	unsigned int count;
-	struct slot slots[BIT(SLOT_BITS) + MAX_PROBES];
 };
 
 struct frame {
@@ -70,43 +70,57 @@ struct frame {
 	unsigned long fp;
 };
 
-static __always_inline u64 block_key(u64 space, unsigned long address)
+static __always_inline u32 slot_of(u64 space, unsigned long address)
 {
-	return space + (address >> BLOCK_BITS);
+	return hash_64(space + (address >> BLOCK_BITS), SLOT_BITS);
 }
 
-/* The word is zero if there is none. The last slot is always empty. */
-static __always_inline union rule find_rule(const struct prof_rules *rules, u64 space,
-					    unsigned long address)
+static __always_inline const struct rule *find_rule(const struct prof_rules *rules, u64 space,
+						    unsigned long address)
 {
-	u64 key = block_key(space, address), byte = address % BLOCK_BYTES;
-	const struct slot *slot = &rules->slots[hash_64(key, SLOT_BITS)];
-	union rule rule;
+	const struct rule *rule;
 
-	for (;; slot++) {
-		rule.word = READ_ONCE(slot->rule);
-		if (likely((READ_ONCE(slot->seal) ^ rule.word) == key && byte >= rule.first &&
-			   byte <= rule.last) ||
-		    !rule.word)
+	for (rule = &rules->slots[slot_of(space, address)];; rule++) {
+		/* [filed] pairs with the release in add_rule(): the rule is whole. */
+		u64 owner = smp_load_acquire(&rule->space);
+
+		if (likely(owner == space && address - rule->first <= rule->span))
 			return rule;
+		if (!owner)
+			return NULL;
 	}
 }
 
-/* When the table is full it starts again, and the reader teaches what is still in use. */
-static void add_rule(struct prof_rules *rules, u64 key, union rule rule)
+/* The reader will teach again what is still in use. */
+static void drop_rules(struct prof_rules *rules)
 {
-	struct slot *slot = &rules->slots[hash_64(key, SLOT_BITS)];
-	struct slot *end = slot + MAX_PROBES;
+	unsigned int i;
+
+	for (i = 0; i < ARRAY_SIZE(rules->slots); i++)
+		WRITE_ONCE(rules->slots[i].space, 0);
+	rules->count = 0;
+	kt_synchronize();
+}
+
+/* @rule covers part of one block. */
+static void add_rule(struct prof_rules *rules, const struct rule *rule)
+{
+	struct rule *slot = &rules->slots[slot_of(rule->space, rule->first)];
+	struct rule *end = slot + MAX_PROBES, unowned = *rule;
 
 	if (rules->count == MAX_RULES)
-		memset(rules, 0, sizeof(*rules));
-	while (slot < end && slot->rule &&
-	       (slot->rule != rule.word || slot->seal != (key ^ rule.word)))
-		slot++;
-	if (slot == end || slot->rule)
+		drop_rules(rules);
+	for (; slot < end && slot->space; slot++) {
+		if (slot->space == rule->space && slot->first <= rule->first &&
+		    slot->first + slot->span >= rule->first + rule->span)
+			return;
+	}
+	if (slot == end)
 		return;
-	WRITE_ONCE(slot->seal, key ^ rule.word);
-	WRITE_ONCE(slot->rule, rule.word);
+	unowned.space = 0;
+	*slot = unowned;
+	/* [filed] */
+	smp_store_release(&slot->space, rule->space);
 	rules->count++;
 }
 
@@ -116,38 +130,29 @@ static void add_rule(struct prof_rules *rules, u64 key, union rule rule)
  */
 static bool take_line(struct prof *prof, const char *line, bool apply)
 {
-	unsigned int cfa, return_address, fp, pid;
-	unsigned long first, last;
-	union rule rule = {};
+	struct rule rule = {};
+	unsigned long last;
 	char name[4], extra;
-	u64 space;
+	unsigned int pid;
 	int base;
 
 	if (sscanf(line, "forget %u %c", &pid, &extra) == 1) {
-		WRITE_ONCE(prof->epochs[pid % PROF_EPOCHS],
-			   prof->epochs[pid % PROF_EPOCHS] + apply);
+		u32 *epoch = &prof->epochs[pid % PROF_EPOCHS];
+
+		WRITE_ONCE(*epoch, *epoch + apply);
 		return true;
 	}
-	if (sscanf(line, "%llx %lx %lx %3s %x %x %x %c", &space, &first, &last, name, &cfa,
-		   &return_address, &fp, &extra) != 7)
+	if (sscanf(line, "%llx %lx %lx %3s %x %x %x %c", &rule.space, &rule.first, &last, name,
+		   &rule.cfa, &rule.return_address, &rule.fp, &extra) != 7)
 		return false;
 	base = match_string(base_names, ARRAY_SIZE(base_names), name);
-	if (base <= BASE_UNKNOWN || first > last || last >= TASK_SIZE_MAX ||
-	    last - first > MAX_BLOCKS * BLOCK_BYTES)
+	if (base < 0 || !rule.space || last > LONG_MAX || rule.first > last ||
+	    last - rule.first > MAX_SPAN)
 		return false;
 
-	rule.base = base;
-	rule.cfa = cfa / sizeof(long);
-	rule.return_address = return_address / sizeof(long);
-	rule.fp = fp / sizeof(long);
-	/* What a rule cannot hold stays the reader's to unwind. */
-	apply &= rule.cfa * sizeof(long) == cfa && rule.fp * sizeof(long) == fp &&
-		 rule.return_address * sizeof(long) == return_address;
-
-	for (; apply && first <= last; first = ALIGN(first + 1, BLOCK_BYTES)) {
-		rule.first = first % BLOCK_BYTES;
-		rule.last = min(last, first | (BLOCK_BYTES - 1)) % BLOCK_BYTES;
-		add_rule(prof->rules, block_key(space, first), rule);
+	for (rule.base = base; apply && rule.first <= last; rule.first += rule.span + 1) {
+		rule.span = min(last, rule.first | (BIT(BLOCK_BITS) - 1)) - rule.first;
+		add_rule(prof->rules, &rule);
 	}
 	return true;
 }
@@ -188,47 +193,50 @@ static __always_inline bool peek(unsigned long *word, unsigned long address)
 	return !get_user(*word, (unsigned long __user *)address);
 }
 
+enum walk_end {
+	WALK_WHOLE,
+	WALK_NO_RULE,
+	WALK_STUCK, /* a rule led nowhere, or there is no more room */
+};
+
 /*
- * Add the callers of *@frame, from @out on. Returns the new end. *@frame is the
- * last one, and *@base says why: its rule is unknown, it is the outermost, or
- * else the rule led nowhere. Page faults are disabled.
+ * Add the callers of *@frame from *@out on, and move both to the last. @link is
+ * the link register. Page faults are disabled.
  */
-static __always_inline unsigned long *walk(const struct prof_rules *rules, u64 space,
-					   struct frame *frame, unsigned long link,
-					   unsigned long *out, enum base *base)
+static __always_inline enum walk_end walk(const struct prof_rules *rules, u64 space,
+					  struct frame *frame, unsigned long link,
+					  unsigned long **out)
 {
-	unsigned long *end = out + KT_PROFILE_USER_DEPTH - 1;
+	const unsigned long *end = *out + KT_PROFILE_USER_DEPTH - 1;
 	unsigned long address = frame->ip;
 
 	for (;; link = 0) {
-		union rule rule = find_rule(rules, space, address);
-		unsigned long cfa = rule.base == BASE_SP ? frame->sp : frame->fp;
+		const struct rule *rule = find_rule(rules, space, address);
+		unsigned long cfa = frame->sp;
 
-		*base = rule.base;
-		if (unlikely(rule.base == BASE_UNKNOWN || rule.base == BASE_END || out == end))
-			return out;
-		if (unlikely(!cfa))
-			break;
-		cfa += rule.cfa * sizeof(long);
-		if (unlikely(cfa < frame->sp))
-			return out;
-		if (likely(rule.return_address) ?
-			    !peek(&link, cfa - rule.return_address * sizeof(long)) :
-			    !link)
-			return out;
-		if (rule.fp && !peek(&frame->fp, cfa - rule.fp * sizeof(long)))
-			return out;
+		if (unlikely(!rule))
+			return WALK_NO_RULE;
+		if (unlikely(rule->base != BASE_SP)) {
+			if (rule->base == BASE_END || !frame->fp)
+				return WALK_WHOLE;
+			cfa = frame->fp;
+		}
+		cfa += rule->cfa;
+		if (unlikely(cfa < frame->sp || *out == end))
+			return WALK_STUCK;
+		if (likely(rule->return_address) ? !peek(&link, cfa - rule->return_address) : !link)
+			return WALK_STUCK;
+		if (rule->fp && !peek(&frame->fp, cfa - rule->fp))
+			return WALK_STUCK;
 		if (unlikely(!link))
-			break;
+			return WALK_WHOLE;
 
 		frame->sp = cfa;
 		frame->ip = kt_user_code_address(link);
-		*out++ = frame->ip;
+		*(*out)++ = frame->ip;
 		/* The call's rule: what follows it may be another function. */
 		address = frame->ip - 1;
 	}
-	*base = BASE_END;
-	return out;
 }
 
 /*
@@ -287,27 +295,26 @@ static __always_inline bool add_innermost(struct prof_draft *draft, struct task_
 void prof_user_stack(const struct prof *prof, struct prof_draft *draft)
 {
 	struct kt_profile_key *key = &draft->sample.key;
-	unsigned long *first = draft->frames + key->nr_kernel;
+	unsigned long *first = draft->frames + key->nr_kernel, *out = first + 1;
 	struct pt_regs *regs = task_pt_regs(current);
 	struct frame frame;
-	enum base base;
-	char byte;
+	enum walk_end end;
 
 	if (!current->mm || !add_innermost(draft, current, regs))
 		return;
 	frame = (struct frame){ *first, user_stack_pointer(regs), kt_regs_fp(regs) };
 	/* An NMI can find another address space loaded, which only this function can tell. */
-	if (in_nmi() && copy_from_user_nofault(&byte, (void __user *)frame.sp, 0))
+	if (in_nmi() && copy_from_user_nofault(first, (void __user *)frame.sp, 0))
 		return;
 
 	pagefault_disable();
-	key->nr_user =
-		walk(prof->rules, key->space, &frame, kt_regs_link(regs), first + 1, &base) - first;
+	end = walk(prof->rules, key->space, &frame, kt_regs_link(regs), &out);
 	pagefault_enable();
+	key->nr_user = out - first;
 
-	if (likely(base == BASE_END))
+	if (likely(end == WALK_WHOLE))
 		key->flags &= ~KT_PROFILE_TRUNCATED;
-	else if (base == BASE_UNKNOWN && prof->set.stack_bytes)
+	else if (end == WALK_NO_RULE && prof->set.stack_bytes)
 		hand_over(prof, draft, regs, frame);
 }
 
