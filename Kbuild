@@ -33,6 +33,10 @@ obj-m += ktrail_profile.o
 ktrail_profile-y += $(addprefix kernel/tracers/profile/, module.o source.o filter.o sample.o user.o \
 	wall.o report.o)
 
+obj-m += ktrail_trbe.o
+ktrail_trbe-y += $(addprefix kernel/tracers/trbe/, module.o knobs.o files.o status.o watch.o drive.o \
+	machine.o buffer.o unit.o store.o $(if $(CONFIG_ARM64),native.o))
+
 ccflags-y += -I$(src)/include -I$(src)/kernel -I$(obj)/kernel
 
 # The tracer must not trace itself.

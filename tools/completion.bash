@@ -35,6 +35,7 @@ _ktrail_words()
 	HOW:*) printf '%s\n' deflate zstd ;;
 	METRIC:*) printf '%s\n' cpu memory sched_latency slab ;;
 	VIEW:*) printf '%s\n' caller cache module ;;
+	MODE:*) printf '%s\n' auto fill wrap circular ;;
 	ORDER:*) printf '%s\n' growth rate live waste ;;
 	[[:upper:]]*:*) ;;
 	*:-*) grep -oE -e '--[a-z][a-z_-]*' <<<"$help" ;;

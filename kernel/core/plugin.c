@@ -20,11 +20,13 @@ u32 kt_plugin_serials[KT_MAX_PLUGINS];
 
 /* What ktrail's own plugins offer, so that it can be listed before they are loaded. */
 const char *const kt_shipped_tracers[] = {
-	"wakeup",      "wakeup_rt",	 "wakeup_dl", "irqsoff", "preemptoff", "preemptirqsoff",
-	"softirqsoff", "function_graph", "function",  "slab",	 "slab_live",  "profile",
-	NULL,
+	"wakeup",	  "wakeup_rt",	 "wakeup_dl",	   "irqsoff",  "preemptoff",
+	"preemptirqsoff", "softirqsoff", "function_graph", "function", "slab",
+	"slab_live",	  "profile",	 "trbe",	   "trbe_irq", NULL,
 };
-const char *const kt_shipped_folders[] = { "function", "latency", "slab", "profile", NULL };
+const char *const kt_shipped_folders[] = {
+	"function", "latency", "slab", "profile", "trbe", NULL,
+};
 
 static bool is_valid_name(const char *name)
 {

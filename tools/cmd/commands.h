@@ -22,6 +22,7 @@
 	row(trigger_command),	\
 	row(clone_command),	\
 	row(stop_command),	\
+	row(trbe_command),	\
 	row(exec_command),	\
 	row(list_command),	\
 	row(status_command),	\

@@ -10,7 +10,7 @@
 #include "modules.h"
 
 const char *const plugin_modules[] = {
-	"ktrail_function", "ktrail_latency", "ktrail_slab", "ktrail_profile", NULL,
+	"ktrail_function", "ktrail_latency", "ktrail_slab", "ktrail_profile", "ktrail_trbe", NULL,
 };
 
 struct lookup {

@@ -139,9 +139,9 @@ uint64_t run_ring_size(uint64_t most)
 	return config.ring_size ?: MIN(default_ring_size(), most);
 }
 
-int run_set_up_ring(int dir, uint64_t size)
+static int set_up_buffer(int dir, const char *size_file, uint64_t size)
 {
-	int status = control_set(dir, "buffer_size_kb", "%llu", (size + 1023ULL) >> 10);
+	int status = control_set(dir, size_file, "%llu", (size + 1023ULL) >> 10);
 
 	if (!status && config.some_cpus) {
 		char *mask = cpumask_format(&config.cpus);
@@ -150,6 +150,11 @@ int run_set_up_ring(int dir, uint64_t size)
 		free(mask);
 	}
 	return status;
+}
+
+int run_set_up_ring(int dir, uint64_t size)
+{
+	return set_up_buffer(dir, "buffer_size_kb", size);
 }
 
 int run_choose_tasks(int dir, const struct pid_filter *filter, pid_t command)
@@ -170,7 +175,9 @@ int run_choose_tasks(int dir, const struct pid_filter *filter, pid_t command)
 
 static int set_up_instance(const struct run *run, int dir)
 {
-	int status = run_set_up_ring(dir, run_ring_size(run->ops->ringless ? 1 : UINT64_MAX));
+	const struct run_ops *ops = run->ops;
+	uint64_t size = run_ring_size(ops->ringless && !ops->size_file ? 1 : UINT64_MAX);
+	int status = set_up_buffer(dir, ops->size_file ?: "buffer_size_kb", size);
 
 	status = status ?: run_choose_tasks(dir, run->ops->pid_filter, run->child.pid);
 	return status ?: run->ops->setup(dir, run->args);

@@ -39,6 +39,7 @@ struct run_ops {
 	/* Optional: the last look at the instance. A command that has ended has been reaped. */
 	int (*conclude)(int dir, const struct args *args);
 	bool ringless; /* the tracer writes no records, so the ring can stay small */
+	const char *size_file; /* what --buffer sets, if the tracer has buffers of its own */
 	/* More instances, each set up in turn after the first, and recording along with it. */
 	size_t nr_companions;
 	unsigned int linger_ms; /* record for this long after the traced tasks have ended */

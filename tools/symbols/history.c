@@ -180,6 +180,7 @@ static void apply_fork(struct history *history, const struct change *change)
 	struct image *image;
 
 	set_comm(task, change->time, name);
+	task->process = change->pid;
 	task->exited_at = 0;
 	if (change->pid != change->tid)
 		return;
@@ -259,6 +260,7 @@ void history_apply(struct history *history, const struct change *change)
 	case CHANGE_COMM:
 		set_comm(add_task(history, change->tid), change->time,
 			 intern(history, change->name));
+		add_task(history, change->tid)->process = change->pid;
 		break;
 	case CHANGE_MAP:
 		apply_map(history, change);

@@ -39,6 +39,7 @@ struct comm {
 struct task {
 	struct comm *comm;
 	struct image *image; /* only for a thread group's leader */
+	pid_t process;
 	pid_t parent;
 	uint64_t exited_at;
 };

@@ -71,15 +71,12 @@ static void drop_modules(void)
 	symtab->count = count;
 }
 
-void kernel_read_symbols(void)
+void kernel_use_symbols(int dir, const char *path)
 {
+	char *text = file_read(dir, path);
 	bool again = kernel.nr_texts;
 	uint64_t rank = UINT64_MAX;
-	char *text;
 
-	if (!notice_modules() && again)
-		return;
-	text = file_read(AT_FDCWD, "/proc/kallsyms");
 	kernel.texts = xrealloc(kernel.texts, kernel.nr_texts + 1, sizeof(*kernel.texts));
 	kernel.texts[kernel.nr_texts++] = text;
 
@@ -88,6 +85,15 @@ void kernel_read_symbols(void)
 	while (text)
 		add_symbol(strsep(&text, "\n"), rank--, again);
 	symtab_sort(&kernel.symtab);
+}
+
+void kernel_read_symbols(void)
+{
+	bool again = kernel.nr_texts;
+
+	if (!notice_modules() && again)
+		return;
+	kernel_use_symbols(AT_FDCWD, "/proc/kallsyms");
 	if (!kernel.symtab.count && !again)
 		note("/proc/kallsyms gives no addresses, so functions are shown as numbers");
 }

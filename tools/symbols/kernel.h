@@ -10,6 +10,8 @@
  * loaded since; it is cheap if there are none.
  */
 void kernel_read_symbols(void);
+/* Before any lookup: take them from this copy of /proc/kallsyms instead. */
+void kernel_use_symbols(int dir, const char *path);
 
 /* @returns: @address is a return address, as are all but the innermost of a stack. */
 void kernel_frame(uint64_t address, bool returns, struct frame *frame);

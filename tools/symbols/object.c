@@ -214,3 +214,17 @@ size_t object_build_id(struct object *object, uint8_t id[MAX_BUILD_ID])
 	memcpy(id, bytes, len);
 	return len;
 }
+
+bool object_copy(struct object *object, struct buf *bytes)
+{
+	size_t size = object->st.st_size;
+
+	if (size > MAX_SECTION_SIZE || !object_elf(object))
+		return false;
+	if (object->image)
+		memcpy(buf_reserve(bytes, size), object->image, size);
+	else if (pread(object->fd, buf_reserve(bytes, size), size, 0) != (ssize_t)size)
+		return false;
+	bytes->len += size;
+	return true;
+}

@@ -26,5 +26,7 @@ bool object_address(struct object *object, uint64_t offset, uint64_t *address);
 bool object_symbol(struct object *object, uint64_t address, struct symbol *symbol);
 /* Returns the length, or 0 if there is none. */
 size_t object_build_id(struct object *object, uint8_t id[MAX_BUILD_ID]);
+/* Add the whole file to @bytes. False if it has changed, or is too large. */
+bool object_copy(struct object *object, struct buf *bytes);
 
 #endif /* KTRAIL_OBJECT_H */

@@ -211,3 +211,26 @@ const char *spaces_comm(struct spaces *spaces, pid_t tid, uint64_t time)
 	time = catch_up(spaces, time);
 	return task_comm(history_task(&spaces->history, tid), time);
 }
+
+pid_t spaces_process(const struct spaces *spaces, pid_t tid)
+{
+	const struct task *task = history_task(&spaces->history, tid);
+
+	return task && task->process ? task->process : tid;
+}
+
+void spaces_each_mapping(struct spaces *spaces, pid_t pid,
+			 void (*fn)(void *context, const struct past_mapping *past), void *context)
+{
+	const struct task *task = history_task(&spaces->history, pid);
+
+	for (struct image *image = task ? task->image : NULL; image; image = image->earlier) {
+		for (struct area *area = image->areas; area < image->areas + image->nr_areas;
+		     area++) {
+			area->mapping = area->mapping ?: make_mapping(spaces, area);
+			fn(context,
+			   &(struct past_mapping){ area->mapping, area->object, image->since,
+						   MAX(image->since, area->since) });
+		}
+	}
+}

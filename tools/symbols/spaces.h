@@ -44,5 +44,18 @@ void spaces_frame(struct spaces *spaces, pid_t pid, uint64_t time, uint64_t addr
 		  struct frame *frame);
 /* The name that thread @tid had, or NULL. */
 const char *spaces_comm(struct spaces *spaces, pid_t tid, uint64_t time);
+/* The process of thread @tid, or @tid if that is not known. */
+pid_t spaces_process(const struct spaces *spaces, pid_t tid);
+
+struct past_mapping {
+	const struct mapping *mapping;
+	struct object *object; /* NULL if there is no file, or it was not found */
+	uint64_t exec_time; /* when the process was forked, or last called exec */
+	uint64_t since;
+};
+
+/* Call @fn with all that process @pid has had mapped, for lookups to be made elsewhere. */
+void spaces_each_mapping(struct spaces *spaces, pid_t pid,
+			 void (*fn)(void *context, const struct past_mapping *past), void *context);
 
 #endif /* KTRAIL_SPACES_H */
