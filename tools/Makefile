@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-only
 #
-#   make [O=DIR] [CC=...] [PKG_CONFIG=...]      build DIR/ktrail
-#   make install|uninstall [DESTDIR=] [PREFIX=] the command, its manual and its completion
+#   make [O=DIR] [CC=...] [PKG_CONFIG=...]      build DIR/ktrail and DIR/libktrail/
+#   make install|uninstall [DESTDIR=] [PREFIX=] the command, the library and their manuals
 
 O		?= .
 PREFIX		?= /usr/local
@@ -11,6 +11,8 @@ CFLAGS		?= -O2 -g
 # WERROR= builds with a compiler whose warnings are newer than this code.
 WERROR		?= -Werror
 
+LIBDIR		?= $(PREFIX)/lib
+
 bindir		= $(DESTDIR)$(PREFIX)/bin
 mandir		= $(DESTDIR)$(PREFIX)/share/man/man8
 completiondir	= $(DESTDIR)$(PREFIX)/share/bash-completion/completions
@@ -18,26 +20,44 @@ completiondir	= $(DESTDIR)$(PREFIX)/share/bash-completion/completions
 version		:= $(shell sed -n 's/^PACKAGE_VERSION="\(.*\)"/\1/p' ../dkms.conf)
 libraries	:= libdw libedit libelf libkmod libprotobuf-c libtraceevent libzstd sqlite3 zlib
 sources		:= main.c $(wildcard */*.c)
+preloaded	:= $(wildcard heap/preload/*.c) programs/lane.c programs/protocol.c
 # DIR/NAME.proto gives "DIR/NAME.pb-c.h", and the code behind it.
 protos		:= $(patsubst %.proto,$(O)/obj/%.pb-c,$(wildcard */*.proto))
-generated	:= $(protos:=.h) $(O)/obj/query/syscalls.gen.h
+generated	:= $(protos:=.h) $(O)/obj/query/syscalls.gen.h $(O)/obj/libdir.h
 objects		:= $(sources:%.c=$(O)/obj/%.o) $(protos:=.o)
 pages		:= $(wildcard man/*.8)
 
 # Hidden, or a function of ours would take the place of a library's that has the same name.
-FLAGS = -std=gnu11 -fvisibility=hidden -D_GNU_SOURCE -DKTRAIL_VERSION='"$(version)"' -I. -I$(O)/obj \
+FLAGS = -std=gnu11 -fvisibility=hidden -D_GNU_SOURCE -DKTRAIL_VERSION='"$(version)"' -I. -I../include -I$(O)/obj \
 	-Wall -Wextra -Wmissing-prototypes -Wshadow -Wno-unused-parameter $(WERROR) \
 	$(patsubst -I%,-isystem %,$(shell $(PKG_CONFIG) --cflags $(libraries)))
 
-all: $(O)/ktrail
+all: $(O)/ktrail $(O)/libktrail-heap.so sdk
+
+include sdk/Makefile.inc
 
 $(O)/ktrail: $(objects)
 	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(shell $(PKG_CONFIG) --libs $(libraries)) \
-		-liberty $(LDLIBS)
+		-liberty -lm $(LDLIBS)
 
 $(O)/obj/%.o: %.c Makefile ../dkms.conf | libraries $(generated)
 	@mkdir -p $(@D)
 	$(CC) $(FLAGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c -o $@ $<
+
+# It has its own libgcc, whose unwinder then shares no lock with the program's.
+$(O)/libktrail-heap.so: $(preloaded:%.c=$(O)/obj/%.pic.o)
+	$(CC) -shared -static-libgcc $(CFLAGS) $(LDFLAGS) -Wl,-z,now,-z,defs -o $@ $^ -lm
+
+$(O)/obj/%.pic.o: %.c Makefile
+	@mkdir -p $(@D)
+	$(CC) $(FLAGS) $(CPPFLAGS) $(CFLAGS) -fPIC -fvisibility=hidden -fasynchronous-unwind-tables \
+		-MMD -MP -c -o $@ $<
+
+# "make install" may be given another LIBDIR than "make" was.
+$(O)/obj/libdir.h: FORCE
+	@mkdir -p $(@D)
+	@echo '#define KTRAIL_LIBDIR "$(LIBDIR)"' >$@.new
+	@cmp -s $@.new $@ && rm $@.new || mv $@.new $@
 
 $(O)/obj/flame/picture.o: flame/flame.css flame/flame.js
 $(O)/obj/query/database.o: query/views.sql
@@ -62,22 +82,24 @@ libraries:
 		"(on Debian: apt install pkgconf protobuf-c-compiler" $$(cat packages)")"; false; }
 
 sparse: $(generated)
-	@for source in $(sources); do \
+	@for source in $(sources) $(wildcard */*/*.c); do \
 		sparse -Wsparse-error $(FLAGS) $$source || exit; \
 	done
 
-install: all
+install: all install-sdk
 	install -D -m 755 -t $(bindir) $(O)/ktrail
+	install -D -m 644 -t $(libdir)/ktrail $(O)/libktrail-heap.so
 	install -D -m 644 -t $(mandir) $(pages)
 	install -D -m 644 completion.bash $(completiondir)/ktrail
 
-uninstall:
+uninstall: uninstall-sdk
 	rm -f $(bindir)/ktrail $(pages:man/%=$(mandir)/%) $(completiondir)/ktrail
+	rm -rf $(libdir)/ktrail
 
 clean:
-	rm -rf $(O)/ktrail $(O)/obj
+	rm -rf $(O)/ktrail $(O)/obj $(O)/libktrail $(O)/libktrail-heap.so
 
--include $(objects:.o=.d)
+-include $(objects:.o=.d) $(preloaded:%.c=$(O)/obj/%.pic.d)
 
 .SECONDARY: $(protos:=.c)
-.PHONY: all libraries sparse install uninstall clean
+.PHONY: FORCE all libraries sparse install uninstall clean

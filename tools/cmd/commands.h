@@ -13,16 +13,17 @@
 	row(latency_command),	\
 	row(profile_command),	\
 	row(slab_command),	\
-	row(query_command),	\
-	row(report_command),	\
-	row(open_command),	\
-	row(export_command),	\
+	row(heap_command),	\
+	row(trbe_command),	\
 	row(flamegraph_command),\
 	row(record_command),	\
 	row(trigger_command),	\
 	row(clone_command),	\
 	row(stop_command),	\
-	row(trbe_command),	\
+	row(query_command),	\
+	row(report_command),	\
+	row(open_command),	\
+	row(export_command),	\
 	row(exec_command),	\
 	row(list_command),	\
 	row(status_command),	\

@@ -53,14 +53,20 @@ static int check_writable(const char *path)
 	return err;
 }
 
+int flame_check(const char *path)
+{
+	int err = strcmp(path, "-") ? check_writable(path) : 0;
+
+	return err ? fail_errno(err, "cannot create %s", path) : STATUS_OK;
+}
+
 int flame_files_check(void)
 {
 	for (size_t i = 0; i < ARRAY_SIZE(files); i++) {
 		const char *path = files[i].path;
-		int err = path && strcmp(path, "-") ? check_writable(path) : 0;
 
-		if (err)
-			return fail_errno(err, "cannot create %s", path);
+		if (path && flame_check(path))
+			return STATUS_FAILED;
 		for (size_t j = 0; path && j < i; j++) {
 			if (files[j].path && !strcmp(files[j].path, path))
 				return fail(STATUS_USAGE, "--%s and --%s both name %s",
@@ -87,22 +93,29 @@ static int save(const char *path, const struct buf *contents)
 	return err ? fail_errno(err, "cannot write to %s", path) : STATUS_OK;
 }
 
+int flame_save(const char *path, void (*print)(struct buf *out, const struct flame *flame),
+	       const struct flame *flame)
+{
+	struct buf contents = {};
+	int status;
+
+	if (!strcmp(path, "-")) {
+		print(output_buf(), flame);
+		return STATUS_OK;
+	}
+	print(&contents, flame);
+	status = save(path, &contents);
+	buf_free(&contents);
+	return status;
+}
+
 int flame_files_write(const struct flame *flame)
 {
 	int status = STATUS_OK;
 
 	for (size_t i = 0; i < ARRAY_SIZE(files); i++) {
-		struct buf contents = {};
-
-		if (!files[i].path)
-			continue;
-		if (!strcmp(files[i].path, "-")) {
-			files[i].print(output_buf(), flame);
-			continue;
-		}
-		files[i].print(&contents, flame);
-		status = save(files[i].path, &contents) ?: status;
-		buf_free(&contents);
+		if (files[i].path)
+			status = flame_save(files[i].path, files[i].print, flame) ?: status;
 	}
 	return status;
 }

@@ -46,6 +46,10 @@ bool flame_files_wanted(void);
 /* Before the work: check that they can be written. No file is changed. */
 int flame_files_check(void);
 int flame_files_write(const struct flame *flame);
+/* The same two, for any one file. "-" is the output. */
+int flame_check(const char *path);
+int flame_save(const char *path, void (*print)(struct buf *out, const struct flame *flame),
+	       const struct flame *flame);
 
 /* Add a folded file, or standard input for "-", to one measure. */
 int folded_read(struct stacks *stacks, size_t measure, const char *path);

@@ -1,4 +1,4 @@
-// SPDX-License-Identifier: GPL-2.0-only
+// SPDX-License-Identifier: MIT
 /* A growing text buffer. */
 #include <stdio.h>
 #include <stdlib.h>

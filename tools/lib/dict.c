@@ -1,4 +1,4 @@
-// SPDX-License-Identifier: GPL-2.0-only
+// SPDX-License-Identifier: MIT
 /* A hash table with linear probing, at most half full. */
 #include <stdlib.h>
 
@@ -8,12 +8,6 @@ struct dict_slot {
 	uint32_t hash;
 	uint32_t number; /* the index plus one; 0 if the slot is free */
 };
-
-static uint64_t mix(uint64_t hash, uint64_t word)
-{
-	hash = (hash ^ word) * 0x9e3779b97f4a7c15ULL;
-	return hash ^ hash >> 29;
-}
 
 static uint32_t hash_of(const unsigned char *key, size_t len)
 {
@@ -25,11 +19,11 @@ static uint32_t hash_of(const unsigned char *key, size_t len)
 	} else {
 		for (size_t i = 0; i + sizeof(word) < len; i += sizeof(word)) {
 			memcpy(&word, key + i, sizeof(word));
-			hash = mix(hash, word);
+			hash = dict_mix(hash, word);
 		}
 		memcpy(&word, key + len - sizeof(word), sizeof(word));
 	}
-	return mix(mix(hash, word), 0) >> 32;
+	return dict_mix(dict_mix(hash, word), 0) >> 32;
 }
 
 /* The slot that holds @key, or else the one that would. */

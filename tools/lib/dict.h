@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0-only */
+/* SPDX-License-Identifier: MIT */
 #ifndef KTRAIL_DICT_H
 #define KTRAIL_DICT_H
 
@@ -19,6 +19,13 @@ struct dict {
 };
 
 #define DICT_NONE UINT32_MAX
+
+/* One step of its hash function. */
+static inline uint64_t dict_mix(uint64_t hash, uint64_t word)
+{
+	hash = (hash ^ word) * 0x9e3779b97f4a7c15ULL;
+	return hash ^ hash >> 29;
+}
 
 uint32_t dict_find(const struct dict *dict, const void *key, size_t len);
 /* The same, but a new key is added, with a value of zeroes. */

@@ -2,9 +2,11 @@
 /* Choosing the tasks to trace, and noticing when they have gone. */
 #include <errno.h>
 #include <fcntl.h>
+#include <fnmatch.h>
 #include <poll.h>
 #include <signal.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -113,6 +115,39 @@ static int cannot_watch(pid_t pid, int err)
 	if (process && process != pid)
 		return fail(STATUS_FAILED, "%d is a thread; its process is %d", pid, process);
 	return fail_errno(err, "cannot trace process %d", pid);
+}
+
+static bool runs_program(const char *pid, const struct strlist *globs)
+{
+	char *path = xasprintf("/proc/%s/cmdline", pid), *program = file_read(AT_FDCWD, path);
+	bool found = false;
+
+	for (size_t i = 0; program && *program && i < globs->count; i++) {
+		const char *glob = globs->items[i];
+
+		found |= !fnmatch(glob, *glob == '/' ? program : basename(program), 0);
+	}
+	free(program);
+	free(path);
+	return found;
+}
+
+int tasks_for_each_running(const struct strlist *globs, int (*visit)(pid_t pid, void *data),
+			   void *data)
+{
+	struct strlist names = {};
+	int status = STATUS_OK;
+
+	if (globs->count)
+		file_list(AT_FDCWD, "/proc", &names);
+	for (size_t i = 0; !status && i < names.count; i++) {
+		pid_t pid = (pid_t)strtol(names.items[i], NULL, 10);
+
+		if (pid && pid != getpid() && runs_program(names.items[i], globs))
+			status = visit(pid, data);
+	}
+	strlist_free(&names);
+	return status;
 }
 
 int watch_add(struct watch *watch, pid_t pid)

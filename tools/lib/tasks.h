@@ -26,6 +26,13 @@ int tasks_trace_threads(int dir, const struct pid_filter *filter, const struct s
 /* Trace all but this process, whose reading would otherwise feed the trace. */
 int tasks_trace_others(int dir, const struct pid_filter *filter);
 
+/*
+ * Call @visit, until it fails, for each process whose argv[0] matches one of
+ * @globs. As in Perfetto, that is all of it if the glob starts with "/", or else its last part.
+ */
+int tasks_for_each_running(const struct strlist *globs, int (*visit)(pid_t pid, void *data),
+			   void *data);
+
 /* Processes whose end is awaited. All zeroes is none. */
 struct watch {
 	struct pollfd *fds;

@@ -1,4 +1,4 @@
-// SPDX-License-Identifier: GPL-2.0-only
+// SPDX-License-Identifier: MIT
 /* Memory and strings. */
 #include <stdarg.h>
 #include <stdio.h>

@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0-only */
+/* SPDX-License-Identifier: MIT */
 #ifndef KTRAIL_UTIL_H
 #define KTRAIL_UTIL_H
 

@@ -1,11 +1,12 @@
-/* SPDX-License-Identifier: GPL-2.0-only */
+/* SPDX-License-Identifier: MIT */
 #ifndef KTRAIL_PERFETTO_FIELDS_H
 #define KTRAIL_PERFETTO_FIELDS_H
 
 /*
  * The field numbers of the messages that a trace has for each event. There are
  * millions of them, so they are coded by hand. The messages that come now and
- * then are in trace.proto, for protobuf-c. No message is in both.
+ * then are in trace.proto, for protobuf-c. The descriptors of tracks are
+ * in both: libktrail writes them, and does without protobuf-c.
  */
 
 /* Trace */
@@ -134,6 +135,23 @@ enum {
 	PF_FIELD_STRING = 3,
 	PF_FIELD_INT = 4,
 	PF_FIELD_UINT = 5,
+};
+
+/* TrackDescriptor, and its ProcessDescriptor, ThreadDescriptor and CounterDescriptor */
+enum {
+	PF_TRACK_UUID = 1,
+	PF_TRACK_NAME = 2,
+	PF_TRACK_PROCESS = 3,
+	PF_TRACK_THREAD = 4,
+	PF_TRACK_PARENT = 5,
+	PF_TRACK_COUNTER = 8,
+
+	PF_TASK_PID = 1,
+	PF_TASK_TID = 2,
+	PF_TASK_THREAD_NAME = 5,
+	PF_TASK_PROCESS_NAME = 6,
+
+	PF_COUNTER_UNIT = 3,
 };
 
 /* TrackEvent */

@@ -1,56 +1,50 @@
-// SPDX-License-Identifier: GPL-2.0-only
+// SPDX-License-Identifier: MIT
 /* Slices, instants and counters, and the tracks that they lie on. */
-#include "perfetto/trace.pb-c.h"
 #include "wire.h"
 #include "writer.h"
 
-static const Pf__Unit units[] = {
-	[PF_NUMBERS] = PF__UNIT__UNIT_UNSPECIFIED,
-	[PF_NANOSECONDS] = PF__UNIT__UNIT_TIME_NS,
-	[PF_THINGS] = PF__UNIT__UNIT_COUNT,
-	[PF_BYTES] = PF__UNIT__UNIT_SIZE_BYTES,
-};
+static void put_task(struct buf *out, const struct pf_track *track)
+{
+	size_t start = wire_begin(out, track->tid ? PF_TRACK_THREAD : PF_TRACK_PROCESS);
+
+	wire_number(out, PF_TASK_PID, track->pid);
+	if (track->tid)
+		wire_number(out, PF_TASK_TID, track->tid);
+	if (track->name)
+		wire_string(out, track->tid ? PF_TASK_THREAD_NAME : PF_TASK_PROCESS_NAME,
+			    track->name);
+	wire_end(out, start);
+}
 
 /* Write the descriptors of @track and its parents, unless this chunk has them. */
 static void describe(struct pf_writer *writer, struct pf_track *track)
 {
 	static uint64_t last_uuid;
-	Pf__TrackDescriptor about;
-	Pf__ProcessDescriptor process;
-	Pf__ThreadDescriptor thread;
-	Pf__CounterDescriptor counter;
+	size_t start, counter;
+	struct buf *out;
 
 	if (track->chunk == pf_writer_chunk(writer))
 		return;
 	track->chunk = pf_writer_chunk(writer);
 	track->uuid = track->uuid ?: ++last_uuid;
-
-	pf__track_descriptor__init(&about);
-	PF_SET(&about, uuid, track->uuid);
-	if (track->parent) {
+	if (track->parent)
 		describe(writer, track->parent);
-		PF_SET(&about, parent_uuid, track->parent->uuid);
-	}
-	if (track->tid) {
-		about.thread = &thread;
-		pf__thread_descriptor__init(&thread);
-		PF_SET(&thread, pid, track->pid);
-		PF_SET(&thread, tid, track->tid);
-		thread.thread_name = (char *)track->name;
-	} else if (track->pid) {
-		about.process = &process;
-		pf__process_descriptor__init(&process);
-		PF_SET(&process, pid, track->pid);
-		process.process_name = (char *)track->name;
-	} else {
-		about.name = (char *)track->name;
-	}
+
+	out = pf_packet_begin(writer, 0);
+	start = wire_begin(out, PF_PACKET_TRACK_DESCRIPTOR);
+	wire_number(out, PF_TRACK_UUID, track->uuid);
+	if (track->parent)
+		wire_number(out, PF_TRACK_PARENT, track->parent->uuid);
+	if (track->pid || track->tid)
+		put_task(out, track);
+	else if (track->name)
+		wire_string(out, PF_TRACK_NAME, track->name);
 	if (track->counts != PF_SLICES) {
-		about.counter = &counter;
-		pf__counter_descriptor__init(&counter);
-		PF_SET(&counter, unit, units[track->counts]);
+		counter = wire_begin(out, PF_TRACK_COUNTER);
+		wire_number(out, PF_COUNTER_UNIT, track->counts - PF_NUMBERS);
+		wire_end(out, counter);
 	}
-	pf_put_message(pf_packet_begin(writer, 0), PF_PACKET_TRACK_DESCRIPTOR, &about.base);
+	wire_end(out, start);
 	pf_packet_end_early(writer);
 }
 
@@ -82,17 +76,18 @@ static void put_details(struct pf_writer *writer, struct buf *out, const struct 
 	if (event->category)
 		put_interned(writer, out, PF_EVENT_CATEGORY_IID, PF_INTERNED_CATEGORY,
 			     event->category);
-	put_interned(writer, out, PF_EVENT_NAME_IID, PF_INTERNED_EVENT_NAME, event->name);
+	if (event->name)
+		put_interned(writer, out, PF_EVENT_NAME_IID, PF_INTERNED_EVENT_NAME, event->name);
 	for (size_t i = 0; i < event->nr_args; i++)
 		put_arg(writer, out, &event->args[i]);
-	if (event->flow)
-		wire_fixed64(out, event->ends_flow ? PF_EVENT_TERMINATING_FLOW : PF_EVENT_FLOW,
-			     event->flow);
+	for (size_t i = 0; i < event->nr_flows; i++)
+		wire_fixed64(out, event->flows[i].ends ? PF_EVENT_TERMINATING_FLOW : PF_EVENT_FLOW,
+			     event->flows[i].number);
 }
 
 /* All of a packet but its end. */
 static void put_event(struct pf_writer *writer, struct pf_track *track, uint64_t time, int type,
-		      const struct pf_event *event, int64_t value)
+		      const struct pf_event *event, const struct pf_arg *value)
 {
 	struct buf *out;
 	size_t start;
@@ -107,28 +102,36 @@ static void put_event(struct pf_writer *writer, struct pf_track *track, uint64_t
 	wire_number(out, PF_EVENT_TRACK_UUID, track->uuid);
 	if (event)
 		put_details(writer, out, event);
-	if (type == PF_TYPE_COUNTER)
-		wire_number(out, PF_EVENT_COUNTER, value);
+	if (value && value->type == PF_ARG_DOUBLE)
+		wire_fixed64(out, PF_EVENT_DOUBLE_COUNTER, value->number);
+	else if (value)
+		wire_number(out, PF_EVENT_COUNTER, value->number);
 	wire_end(out, start);
 }
 
 void pf_begin(struct pf_writer *writer, struct pf_track *track, uint64_t time,
 	      const struct pf_event *event)
 {
-	put_event(writer, track, time, PF_TYPE_BEGIN, event, 0);
+	put_event(writer, track, time, PF_TYPE_BEGIN, event, NULL);
+	pf_packet_end(writer);
+}
+
+void pf_end_with(struct pf_writer *writer, struct pf_track *track, uint64_t time,
+		 const struct pf_event *event)
+{
+	put_event(writer, track, time, PF_TYPE_END, event, NULL);
 	pf_packet_end(writer);
 }
 
 void pf_end(struct pf_writer *writer, struct pf_track *track, uint64_t time)
 {
-	put_event(writer, track, time, PF_TYPE_END, NULL, 0);
-	pf_packet_end(writer);
+	pf_end_with(writer, track, time, NULL);
 }
 
 void pf_slice(struct pf_writer *writer, struct pf_track *track, uint64_t begin, uint64_t end,
 	      const struct pf_event *event)
 {
-	put_event(writer, track, begin, PF_TYPE_BEGIN, event, 0);
+	put_event(writer, track, begin, PF_TYPE_BEGIN, event, NULL);
 	pf_packet_end_early(writer);
 	pf_end(writer, track, end);
 }
@@ -136,12 +139,24 @@ void pf_slice(struct pf_writer *writer, struct pf_track *track, uint64_t begin, 
 void pf_instant(struct pf_writer *writer, struct pf_track *track, uint64_t time,
 		const struct pf_event *event)
 {
-	put_event(writer, track, time, PF_TYPE_INSTANT, event, 0);
+	put_event(writer, track, time, PF_TYPE_INSTANT, event, NULL);
 	pf_packet_end(writer);
 }
 
 void pf_count(struct pf_writer *writer, struct pf_track *track, uint64_t time, int64_t value)
 {
-	put_event(writer, track, time, PF_TYPE_COUNTER, NULL, value);
+	put_event(writer, track, time, PF_TYPE_COUNTER, NULL, &(struct pf_arg)PF_ARG_NUMBER(NULL, value));
 	pf_packet_end(writer);
+}
+
+void pf_count_real(struct pf_writer *writer, struct pf_track *track, uint64_t time, double value)
+{
+	put_event(writer, track, time, PF_TYPE_COUNTER, NULL,
+		  &(struct pf_arg){ .type = PF_ARG_DOUBLE, .real = value });
+	pf_packet_end(writer);
+}
+
+void pf_name_process(struct pf_writer *writer, int pid, const char *name)
+{
+	describe(writer, &(struct pf_track){ .name = name, .pid = pid, .uuid = 1ULL << 62 | pid });
 }

@@ -1,4 +1,4 @@
-// SPDX-License-Identifier: GPL-2.0-only
+// SPDX-License-Identifier: MIT
 /* The rarer parts of writing protobuf. */
 #include <endian.h>
 

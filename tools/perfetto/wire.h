@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0-only */
+/* SPDX-License-Identifier: MIT */
 #ifndef KTRAIL_PERFETTO_WIRE_H
 #define KTRAIL_PERFETTO_WIRE_H
 

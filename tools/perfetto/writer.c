@@ -1,10 +1,8 @@
-// SPDX-License-Identifier: GPL-2.0-only
+// SPDX-License-Identifier: MIT
 /* A sequence of packets, cut into chunks that each stand alone. */
 #include <stdlib.h>
-#include <time.h>
 
 #include "lib/dict.h"
-#include "perfetto/trace.pb-c.h"
 #include "wire.h"
 #include "writer.h"
 
@@ -31,6 +29,11 @@ struct pf_writer *pf_writer_new(struct pf_sink *sink)
 	writer->sequence = next_sequence++;
 	writer->chunk = 1;
 	return writer;
+}
+
+void pf_writer_number(struct pf_writer *writer, uint32_t sequence)
+{
+	writer->sequence = MAX(sequence, FIRST_SEQUENCE);
 }
 
 void pf_writer_flush(struct pf_writer *writer)
@@ -87,21 +90,6 @@ void pf_packet_end(struct pf_writer *writer)
 	pf_packet_end_early(writer);
 	if (writer->out.len >= writer->sink->chunk_size)
 		pf_writer_flush(writer);
-}
-
-void pf_put_message(struct buf *out, unsigned int field, const ProtobufCMessage *message)
-{
-	size_t len = protobuf_c_message_get_packed_size(message);
-
-	wire_head(out, field, WIRE_BYTES, len);
-	out->len += protobuf_c_message_pack(message, (uint8_t *)buf_reserve(out, len));
-}
-
-void pf_message(struct pf_writer *writer, uint64_t time, unsigned int field,
-		const ProtobufCMessage *message)
-{
-	pf_put_message(pf_packet_begin(writer, time), field, message);
-	pf_packet_end(writer);
 }
 
 /* @key is a string's text, or else the fields of the item that follow its ID. */
@@ -191,43 +179,7 @@ void pf_sample(struct pf_writer *writer, const struct pf_sample *sample)
 	pf_packet_end(writer);
 }
 
-static uint64_t read_clock(clockid_t clock)
-{
-	struct timespec now;
-
-	clock_gettime(clock, &now);
-	return now.tv_sec * NSEC_PER_SEC + now.tv_nsec;
-}
-
 uint64_t pf_now(void)
 {
-	return read_clock(CLOCK_BOOTTIME);
-}
-
-uint64_t pf_clocks(struct pf_writer *writer)
-{
-	static const struct {
-		Pf__ClockId id;
-		clockid_t clock;
-	} all[] = {
-		{ PF__CLOCK_ID__MONOTONIC_COARSE, CLOCK_MONOTONIC_COARSE },
-		{ PF__CLOCK_ID__MONOTONIC, CLOCK_MONOTONIC },
-		{ PF__CLOCK_ID__BOOTTIME, CLOCK_BOOTTIME },
-		{ PF__CLOCK_ID__MONOTONIC_RAW, CLOCK_MONOTONIC_RAW },
-		{ PF__CLOCK_ID__REALTIME, CLOCK_REALTIME },
-	};
-	Pf__ClockSnapshot snapshot = PF__CLOCK_SNAPSHOT__INIT;
-	Pf__Clock clocks[ARRAY_SIZE(all)], *list[ARRAY_SIZE(all)];
-
-	for (size_t i = 0; i < ARRAY_SIZE(all); i++) {
-		list[i] = &clocks[i];
-		pf__clock__init(list[i]);
-		PF_SET(list[i], clock_id, all[i].id);
-		PF_SET(list[i], timestamp, read_clock(all[i].clock));
-	}
-	snapshot.clocks = list;
-	snapshot.n_clocks = ARRAY_SIZE(all);
-	PF_SET(&snapshot, primary_trace_clock, PF__CLOCK_ID__BOOTTIME);
-	pf_message(writer, 0, PF_PACKET_CLOCK_SNAPSHOT, &snapshot.base);
-	return clocks[0].timestamp;
+	return clock_ns(CLOCK_BOOTTIME);
 }

@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0-only */
+/* SPDX-License-Identifier: MIT */
 #ifndef KTRAIL_PERFETTO_WRITER_H
 #define KTRAIL_PERFETTO_WRITER_H
 
@@ -28,6 +28,8 @@ struct pf_sink {
 };
 
 struct pf_writer *pf_writer_new(struct pf_sink *sink);
+/* Before its first packet: choose its sequence, where several processes write one file. */
+void pf_writer_number(struct pf_writer *writer, uint32_t sequence);
 /* End the chunk now. */
 void pf_writer_flush(struct pf_writer *writer);
 /* Flushes too. */
@@ -37,6 +39,7 @@ uint64_t pf_writer_chunk(const struct pf_writer *writer);
 
 /* Tracks */
 
+/* From PF_NUMBERS on, these are in the order of Perfetto's units. */
 enum pf_counts {
 	PF_SLICES,
 	PF_NUMBERS,
@@ -52,9 +55,8 @@ struct pf_track {
 	int pid; /* the track of this process, or with @tid of that thread */
 	int tid;
 	enum pf_counts counts;
-	/* Private, and zero at first. */
-	uint64_t uuid;
-	uint64_t chunk;
+	uint64_t uuid; /* if 0, one below 2^62 is chosen */
+	uint64_t chunk; /* private, and zero at first */
 };
 
 struct pf_arg {
@@ -72,25 +74,37 @@ struct pf_arg {
 #define PF_ARG_TEXT(name, value) { name, PF_ARG_STRING, .string = (value) }
 /* clang-format on */
 
+/* An event is linked to the others that have this number. */
+struct pf_flow {
+	uint64_t number;
+	bool ends;
+};
+
 struct pf_event {
 	const char *category; /* may be NULL */
-	const char *name;
+	const char *name; /* may be NULL for an end */
 	const struct pf_arg *args; /* one whose string is NULL is left out */
 	size_t nr_args;
-	uint64_t flow; /* unless 0, it is linked to the other events with this number */
-	bool ends_flow;
+	const struct pf_flow *flows;
+	size_t nr_flows;
 };
 
 /* The slices of one track must nest. */
 void pf_begin(struct pf_writer *writer, struct pf_track *track, uint64_t time,
 	      const struct pf_event *event);
 void pf_end(struct pf_writer *writer, struct pf_track *track, uint64_t time);
+/* The same, with more arguments and flows for the slice. */
+void pf_end_with(struct pf_writer *writer, struct pf_track *track, uint64_t time,
+		 const struct pf_event *event);
 /* Both ends at once, and in one chunk. */
 void pf_slice(struct pf_writer *writer, struct pf_track *track, uint64_t begin, uint64_t end,
 	      const struct pf_event *event);
 void pf_instant(struct pf_writer *writer, struct pf_track *track, uint64_t time,
 		const struct pf_event *event);
 void pf_count(struct pf_writer *writer, struct pf_track *track, uint64_t time, int64_t value);
+void pf_count_real(struct pf_writer *writer, struct pf_track *track, uint64_t time, double value);
+/* For a process that has no track, in a trace that has no tree of processes. */
+void pf_name_process(struct pf_writer *writer, int pid, const char *name);
 
 /* Interned data. An ID holds until the end of the next packet, which may be under way. */
 

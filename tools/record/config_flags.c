@@ -14,8 +14,8 @@
 #define MAX_SNAPSHOTS 24
 
 static struct {
-	struct strlist events, graph, limit, slow;
-	bool slab, slab_records, profile, latency;
+	struct strlist events, graph, limit, slow, categories;
+	bool slab, slab_records, profile, latency, heap;
 	unsigned int depth, frequency;
 	uint64_t threshold, ring, max_size, after;
 	const char *name, *compression, *start_on, *stop_on, *snapshot_on;
@@ -35,6 +35,9 @@ const struct opt config_source_options[] = {
 	{ 0, "latency", NULL, opt_flag, &flags.latency,
 	  "record irqsoff, preemptoff and wakeup stalls" },
 	{ 0, "slow", "FUNC", opt_list, &flags.slow, "record the slow calls of these functions" },
+	{ 0, "categories", "GLOB", opt_list, &flags.categories,
+	  "record only these of programs' events; -GLOB leaves out" },
+	{ 0, "heap", NULL, opt_flag, &flags.heap, "record a heap profile of CMD" },
 	{ 0, "threshold", "TIME", opt_time, &flags.threshold,
 	  "what counts as a stall or a slow call (1ms)" },
 	{},
@@ -162,6 +165,35 @@ static void put_tracers(struct buf *out)
 	}
 }
 
+static bool is_streamed(void)
+{
+	return !flags.ring && !flags.stop_on && !flags.snapshot_on;
+}
+
+static void put_programs(struct buf *out)
+{
+	bool names_any = false;
+
+	begin_source(out, "track_event", "track_event_config");
+	for (size_t i = 0; i < flags.categories.count; i++) {
+		const char *glob = flags.categories.items[i];
+		bool off = *glob == '-';
+
+		put_string(out, off ? "      disabled_categories" : "      enabled_categories", glob + off);
+		names_any |= !off;
+	}
+	if (names_any)
+		put_string(out, "      disabled_categories", "*");
+	end_source(out);
+	if (flags.heap) {
+		begin_source(out, "android.heapprofd", "heapprofd_config");
+		if (is_streamed())
+			buf_printf(out, "      continuous_dump_config { dump_interval_ms: %d }\n",
+				   WRITE_PERIOD_MS);
+		end_source(out);
+	}
+}
+
 static void put_statistics(struct buf *out)
 {
 	begin_source(out, "linux.process_stats", "process_stats_config");
@@ -199,7 +231,7 @@ static void put_trigger(struct buf *out, const char *name, uint64_t duration_ms)
 static void put_session(struct buf *out)
 {
 	const char *trigger = flags.start_on ?: flags.stop_on ?: flags.snapshot_on;
-	uint64_t ring = flags.ring ?: trigger && !flags.start_on ? DEFAULT_RING : 0;
+	uint64_t ring = is_streamed() ? 0 : flags.ring ?: DEFAULT_RING;
 	uint64_t duration_ms = howmany(run_duration(), NSEC_PER_MSEC);
 
 	buf_printf(out, "buffers { size_kb: %" PRIu64 " }\n", howmany(ring ?: STREAM_BUFFER, 1024));
@@ -261,6 +293,7 @@ int config_from_flags(struct buf *text)
 	put_session(text);
 	put_ftrace(text);
 	put_tracers(text);
+	put_programs(text);
 	put_statistics(text);
 	return STATUS_OK;
 }

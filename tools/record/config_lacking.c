@@ -28,11 +28,11 @@ static const struct {
 	  "producer_name_filter=2 producer_name_regex_filter=3 machine_name_filter=4 " },
 	{ &pf__data_source_config__descriptor,
 	  "trace_duration_ms=3 tracing_session_id=4 enable_extra_guardrails=6 stop_timeout_ms=7 "
-	  "session_initiator=8 buffer_exhausted_policy=9 priority_boost=10 protovm_config=12 "
-	  "chrome_config=101 inode_file_config=102 heapprofd_config=105 "
+	  "session_initiator=8 priority_boost=10 protovm_config=12 "
+	  "chrome_config=101 inode_file_config=102 "
 	  "android_power_config=106 android_log_config=107 gpu_counter_config=108 "
 	  "packages_list_config=109 java_hprof_config=110 vulkan_memory_config=112 "
-	  "track_event_config=113 android_polled_state_config=114 interceptor_config=115 "
+	  "android_polled_state_config=114 interceptor_config=115 "
 	  "android_game_intervention_list_config=116 statsd_tracing_config=117 "
 	  "android_system_property_config=118 system_info_config=119 "
 	  "network_packet_trace_config=120 surfaceflinger_layers_config=121 "
@@ -44,7 +44,7 @@ static const struct {
 	  "frozen_ftrace_config=136 cpu_per_uid_config=137 user_list_config=138 "
 	  "inputmethod_config=139 android_aflags_config=140 journald_config=141 "
 	  "display_video_config=142 chromium_stack_sampling_profiler=143 "
-	  "chromium_sampling_heap_profiler=144 qnx_config=150 legacy_config=1000 "
+	  "chromium_sampling_heap_profiler=144 qnx_config=150 "
 	  "for_testing=1001 " },
 	{ &pf__ftrace_config__descriptor,
 	  "atrace_categories=2 atrace_apps=3 initialize_ksyms_synchronously_for_testing=14 "
@@ -67,6 +67,20 @@ static const struct {
 	  "additional_cmdline_count=11 kernel_frames=12 max_daemon_memory_kb=13 "
 	  "max_enqueued_footprint_kb=17 target_installed_by=18 followers=19 target_cpu=20 "
 	  "ignore_open_failure=21 cpuid=22 " },
+	{ &pf__track_event_config__descriptor,
+	  "disabled_tags=3 enabled_tags=4 disable_incremental_timestamps=5 "
+	  "timestamp_unit_multiplier=6 filter_debug_annotations=7 enable_thread_time_sampling=8 "
+	  "filter_dynamic_event_names=9 thread_time_subsampling_ns=10 " },
+	{ &pf__heapprofd_config__descriptor,
+	  "all=5 skip_symbol_prefix=7 shmem_size_bytes=8 block_client=9 no_startup=10 "
+	  "no_running=11 dump_at_max=13 block_client_timeout_us=14 min_anonymous_memory_kb=15 "
+	  "max_heapprofd_memory_kb=16 max_heapprofd_cpu_secs=17 disable_fork_teardown=18 "
+	  "disable_vfork_detection=19 heaps=20 all_heaps=21 heap_sampling_intervals=22 "
+	  "stream_allocations=23 adaptive_sampling_shmem_threshold=24 "
+	  "adaptive_sampling_max_sampling_interval_bytes=25 target_installed_by=26 "
+	  "exclude_heaps=27 " },
+	{ &pf__continuous_dump_config__descriptor,
+	  "dump_phase_ms=5 " },
 	{ &pf__timebase__descriptor,
 	  "tracepoint=3 raw_event=5 poll_period_ms=6 name=10 timestamp_clock=11 modifiers=12 " },
 	{ &pf__scope__descriptor,

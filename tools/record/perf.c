@@ -1,13 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* linux.perf: samples of the profile tracer, with their stacks. */
-#include <fcntl.h>
-#include <fnmatch.h>
 #include <stdlib.h>
 
 #include "lib/control.h"
 #include "lib/diag.h"
-#include "lib/file.h"
 #include "lib/run.h"
+#include "perfetto/frames.h"
 #include "profile/sampler.h"
 #include "session.h"
 
@@ -25,20 +23,6 @@ struct perf {
 	size_t room;
 };
 
-static struct pf_frame convert_frame(const struct frame *frame)
-{
-	const struct mapping *mapping = frame->mapping;
-	bool in_kernel = mapping && mapping->kind == MAPPING_KERNEL;
-
-	return (struct pf_frame){
-		.function = frame->name,
-		.file = mapping ? mapping->path : "[unknown]",
-		.offset = in_kernel && frame->name ? frame->offset : frame->relative,
-		.build_id = mapping ? mapping->build_id : NULL,
-		.build_id_len = mapping ? mapping->build_id_len : 0,
-	};
-}
-
 static uint64_t intern_stack(struct perf *perf, const struct sample *sample)
 {
 	bool user = perf->stacks->user_frames != PF__UNWIND_MODE__UNWIND_SKIP;
@@ -50,7 +34,7 @@ static uint64_t intern_stack(struct perf *perf, const struct sample *sample)
 		perf->frames = xrealloc(perf->frames, count, sizeof(*perf->frames));
 	}
 	for (size_t i = 0; i < count; i++)
-		perf->frames[i] = convert_frame(&sample->frames[first + i]);
+		perf->frames[i] = pf_frame_of(&sample->frames[first + i]);
 	return count ? pf_callstack(perf->source.writer, perf->frames, count) : 0;
 }
 
@@ -70,44 +54,31 @@ static void deliver(const struct sample *sample, void *data)
 	seen_add(session_seen(perf->source.session), sample->tid);
 }
 
-/* As in Perfetto, a pattern is matched with all of argv[0] if it starts with "/", or else its last part. */
-static bool runs_program(const char *pid, const Pf__Scope *scope)
+struct chosen {
+	int dir;
+	size_t count;
+};
+
+static int choose_process(pid_t pid, void *data)
 {
-	char *path = xasprintf("/proc/%s/cmdline", pid), *program = file_read(AT_FDCWD, path);
-	bool found = false;
+	struct chosen *chosen = data;
 
-	for (size_t i = 0; program && *program && i < scope->n_target_cmdline; i++) {
-		const char *glob = scope->target_cmdline[i];
-
-		found |= !fnmatch(glob, *glob == '/' ? program : basename(program), 0);
-	}
-	free(program);
-	free(path);
-	return found;
+	chosen->count++;
+	return tasks_trace_process(chosen->dir, &function_pid_filter, pid);
 }
 
 static int choose_scope(int dir, const Pf__Scope *scope)
 {
-	size_t count = scope->n_target_pid;
-	struct strlist names = {};
+	const struct strlist programs = { scope->target_cmdline, scope->n_target_cmdline };
+	struct chosen chosen = { .dir = dir };
 	int status = STATUS_OK;
 
 	for (size_t i = 0; !status && i < scope->n_target_pid; i++)
-		status = tasks_trace_process(dir, &function_pid_filter, scope->target_pid[i]);
-	if (scope->n_target_cmdline)
-		file_list(AT_FDCWD, "/proc", &names);
-	for (size_t i = 0; !status && i < names.count; i++) {
-		pid_t pid = (pid_t)strtol(names.items[i], NULL, 10);
-
-		if (pid && runs_program(names.items[i], scope)) {
-			status = tasks_trace_process(dir, &function_pid_filter, pid);
-			count++;
-		}
-	}
-	strlist_free(&names);
-	return status	     ?:
-		       count ? STATUS_OK :
-			       fail(STATUS_FAILED, "no process matches target_cmdline");
+		status = choose_process(scope->target_pid[i], &chosen);
+	status = status ?: tasks_for_each_running(&programs, choose_process, &chosen);
+	if (!status && !chosen.count)
+		return fail(STATUS_FAILED, "no process matches target_cmdline");
+	return status;
 }
 
 static int choose_frequency(const Pf__Timebase *timebase, unsigned int *frequency)

@@ -68,6 +68,11 @@ struct pf_sink *session_stream(struct session *session)
 	return session->config->write_into_file ? pf_file_sink(session->store.file) : NULL;
 }
 
+bool session_is_recording(const struct session *session)
+{
+	return session->recording;
+}
+
 pid_t session_command(const struct session *session)
 {
 	return session->child.pid;
@@ -236,7 +241,10 @@ static void sleep_until_due(struct session *session)
 	until = MIN(until, MIN(session->end_at, session->give_up_at));
 	until = MIN(until, MIN(session->snapshot_at, session->stream_at));
 	add_fds(session, &count, &(struct pollfd){ session->listener.fd, POLLIN, 0 }, 1);
-	for (struct source **source = session->sources; session->recording && *source; source++) {
+	for (struct source **source = session->sources; *source; source++) {
+		(*source)->polled = session->recording || (*source)->before_start;
+		if (!(*source)->polled)
+			continue;
 		add_fds(session, &count, (*source)->fds, (*source)->nr_fds);
 		until = MIN(until, source_due(*source));
 	}
@@ -251,6 +259,8 @@ static void read_due_sources(struct session *session)
 	for (struct source **source = session->sources; *source; source++) {
 		bool due = pf_now() >= source_due(*source);
 
+		if (!(*source)->polled)
+			continue;
 		for (size_t i = 0; i < (*source)->nr_fds; i++)
 			due |= !!fd++->revents;
 		if (due)
@@ -276,8 +286,7 @@ static void follow(struct session *session)
 			continue;
 		}
 		sleep_until_due(session);
-		if (session->recording)
-			read_due_sources(session);
+		read_due_sources(session);
 		if (session->fds[0].revents)
 			serve(session);
 		session->tasks_ended = session->watch.count && watch_sleep(&session->watch, 0);
@@ -357,6 +366,7 @@ static int prepare_tasks(struct session *session)
 	/* The command alone decides when the recording ends. */
 	watch_free(&session->watch);
 	status = child_find(&session->child, command);
+	status = status ?: sources_before_command(session->config);
 	status = status ?: child_fork(&session->child, NULL);
 	return status ?: watch_add(&session->watch, session->child.pid);
 }

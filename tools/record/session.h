@@ -25,6 +25,7 @@ const struct session_plan *session_plan(const struct session *session);
 struct pf_sink *session_buffer(struct session *session, unsigned int index);
 /* The output itself, for what must not be overwritten. NULL without write_into_file. */
 struct pf_sink *session_stream(struct session *session);
+bool session_is_recording(const struct session *session);
 /* The command's PID, or 0. */
 pid_t session_command(const struct session *session);
 /* Tell it of each task that is in the trace, to have that named. */

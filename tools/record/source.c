@@ -9,6 +9,7 @@
 #include "lib/diag.h"
 #include "lib/run.h"
 #include "lib/spelling.h"
+#include "programs/protocol.h"
 #include "session.h"
 
 /* Perfetto's own names are all further than this from ours. */
@@ -17,21 +18,46 @@
 #define SOURCE_TYPE_ADDRESS(name) (&(name))
 static const struct source_type *const types[] = { SOURCE_TYPES(SOURCE_TYPE_ADDRESS) };
 
-/* Programs can register any name with Perfetto, so only a near miss is surely a mistake. */
+/* A name that is neither ours nor in one of Perfetto's families is looked for in programs. */
+static const struct source_type *type_of(const char *name)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(types); i++) {
+		if (!strcmp(name, types[i]->name))
+			return types[i];
+	}
+	if (skip_prefix(name, "linux.") || skip_prefix(name, "android.") ||
+	    skip_prefix(name, "ktrail.") || !is_source_name(name))
+		return NULL;
+	return &track_event_source;
+}
+
+/* Programs can have any name, so only a near miss is surely a mistake. */
 static int check_name(const char *name)
 {
 	struct spelling spelling = { .word = name };
 
-	for (size_t i = 0; i < ARRAY_SIZE(types); i++) {
-		if (!strcmp(name, types[i]->name))
-			return STATUS_OK;
+	for (size_t i = 0; i < ARRAY_SIZE(types); i++)
 		spelling_offer(&spelling, types[i]->name);
-	}
-	if (spelling.distance <= MAX_MISSPELLING)
+	if (strcmp(name, spelling.nearest) != 0 && spelling.distance <= MAX_MISSPELLING)
 		return fail(STATUS_USAGE, "there is no data source '%s'; the nearest is %s", name,
 			    spelling.nearest);
-	note("the data source %s is not supported, and is ignored", name);
+	if (!type_of(name))
+		note("the data source %s is not supported, and is ignored", name);
 	return STATUS_OK;
+}
+
+int sources_before_command(const Pf__TraceConfig *config)
+{
+	int status = STATUS_OK;
+
+	for (size_t i = 0; !status && i < config->n_data_sources; i++) {
+		const Pf__DataSourceConfig *own = config->data_sources[i]->config;
+		const struct source_type *type = type_of(own->name);
+
+		if (type && type->before_command)
+			status = type->before_command(own);
+	}
+	return status;
 }
 
 static struct source *new_source(const struct source_type *type, struct session *session,
@@ -60,7 +86,7 @@ int sources_open(struct source ***sources, struct session *session, const Pf__Tr
 		for (size_t i = 0; !status && i < config->n_data_sources; i++) {
 			const Pf__DataSourceConfig *own = config->data_sources[i]->config;
 
-			if (strcmp(own->name, types[type]->name) != 0)
+			if (type_of(own->name) != types[type])
 				continue;
 			*next = new_source(types[type], session, own);
 			status = types[type]->open(*next++);

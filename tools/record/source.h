@@ -27,20 +27,24 @@ struct source {
 
 	/* For open() to set. */
 	unsigned int linger_ms; /* how late it can learn of what happens before the end */
+	bool before_start; /* it is read while the session waits for its trigger, too */
 
 	/* For the functions below. read() is called when a period is due or a descriptor ready. */
 	struct period *periods;
 	struct pollfd *fds;
 	size_t nr_fds;
+	bool polled; /* in the last sleep */
 	struct instance instances[MAX_SOURCE_INSTANCES];
 	size_t nr_instances;
 	struct pf_track losses;
 };
 
-/* Each function that returns a status has said why it failed. forget() and conclude() are optional. */
+/* Each function that returns a status has said why it failed. Only open(), read() and close() are needed. */
 struct source_type {
 	const char *name;
 	size_t size; /* of its state, which starts as zeroes */
+	/* Set the environment of the command, which is about to be forked. */
+	int (*before_command)(const Pf__DataSourceConfig *config);
 	/* Get ready, but record nothing yet. close() follows even a failure. */
 	int (*open)(struct source *source);
 	/*
@@ -64,6 +68,8 @@ struct source_type {
 	row(slab_source),		\
 	row(latency_source),		\
 	row(slow_calls_source),		\
+	row(track_event_source),	\
+	row(heapprofd_source),		\
 	row(sys_stats_source),		\
 	row(process_stats_source)
 /* clang-format on */
@@ -71,6 +77,7 @@ struct source_type {
 #define SOURCE_TYPE_NAME(name) name
 extern const struct source_type SOURCE_TYPES(SOURCE_TYPE_NAME);
 
+int sources_before_command(const Pf__TraceConfig *config);
 /* Open the sources that @config names, into a list that ends with NULL. Always free it. */
 int sources_open(struct source ***sources, struct session *session, const Pf__TraceConfig *config);
 /* Switch their instances on, or off. */

@@ -244,7 +244,7 @@ static bool step_by_rule(const struct rule *rule, struct unwind_step *plain)
 /* Only x86-64's frame pointer also gives the caller's stack pointer. */
 static bool step_by_frame_pointer(uint64_t first, uint64_t last, struct unwind_step *plain)
 {
-	*plain = (struct unwind_step){ first, last, STEP_FP, 16, 8, 16 };
+	*plain = (struct unwind_step){ first, last, STEP_FP, 16, 8, 16, .guessed = true };
 	return THIS_MACHINE == EM_X86_64;
 }
 

@@ -46,6 +46,7 @@ struct unwind_step {
 	uint32_t cfa; /* the caller's stack pointer is this far above the base */
 	uint32_t return_address; /* below that */
 	uint32_t fp; /* likewise */
+	bool guessed; /* no table covers it, so it is taken to have a frame pointer */
 };
 
 /* What unwind_user() would do at @address. False if that is not so plain. */
