@@ -76,8 +76,9 @@ int allocator_find(struct allocator *allocator, pid_t pid)
 	proc_scan(pid, 0, consider, &search);
 	close_if_open(search.root);
 	if (!allocator->elf)
-		return fail(STATUS_FAILED,
-			    "process %d has no malloc() in any file that can be read; that takes root",
-			    pid);
+		return fail(
+			STATUS_FAILED,
+			"process %d has no malloc() in any file that can be read; that takes root",
+			pid);
 	return STATUS_OK;
 }

@@ -21,7 +21,17 @@ static const int argument_at[] = { 0, REGISTER_AT(regs[0]), REGISTER_AT(regs[1])
 #endif
 
 /* A helper leaves those from CONTEXT on alone. */
-enum { R0, R1, R2, R3, R4, R5, CONTEXT, SIZE, FRAME = 10 };
+enum {
+	R0,
+	R1,
+	R2,
+	R3,
+	R4,
+	R5,
+	CONTEXT,
+	SIZE,
+	FRAME = 10
+};
 
 /* The program's stack. */
 #define REPORT_AT (-(int)sizeof(struct call_report))

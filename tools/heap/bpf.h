@@ -20,7 +20,11 @@ struct allocator_call {
 	int result; /* the address is stored through it, and not returned */
 };
 
-enum { CALL_ENTERS, CALL_RETURNS, CALL_FREES };
+enum {
+	CALL_ENTERS,
+	CALL_RETURNS,
+	CALL_FREES
+};
 
 struct call_report {
 	uint64_t kind;

@@ -57,8 +57,9 @@ size_t heap_stack_frames(const struct heap_process *process, uint32_t stack,
 	const char *places = dict_key(&process->stacks, stack, &len);
 
 	for (size_t at = 0; at < len; at += sizeof(uint64_t)) {
-		const struct frame *frame = dict_value(
-			&process->frames, dict_find(&process->frames, places + at, sizeof(uint64_t)));
+		const struct frame *frame =
+			dict_value(&process->frames,
+				   dict_find(&process->frames, places + at, sizeof(uint64_t)));
 
 		if (!frame->mapping || strcmp(basename(frame->mapping->path), HEAP_LIBRARY) != 0)
 			frames[count++] = frame;

@@ -38,15 +38,15 @@ static char *find_library(void)
 
 int preloaded_prepare(void)
 {
-	char *library = find_library(), *socket = server_path(HEAP_SOURCE, 0), *list;
+	char *library = find_library(), *socket = lobby_path(HEAP_SOURCE, 0), *list;
 	const char *others = getenv("LD_PRELOAD");
 	int status = STATUS_OK;
 
 	if (access(library, R_OK))
 		status = fail_errno(errno, "cannot read %s", library);
 	else if (strpbrk(library, " :"))
-		status = fail(STATUS_FAILED, "LD_PRELOAD cannot name %s, which has a space or a colon",
-			      library);
+		status = fail(STATUS_FAILED,
+			      "LD_PRELOAD cannot name %s, which has a space or a colon", library);
 	list = xasprintf("%s%s%s", library, others ? ":" : "", others ?: "");
 	setenv("LD_PRELOAD", list, true);
 	setenv(HEAP_SOCKET_VARIABLE, socket, true);
@@ -59,7 +59,7 @@ int preloaded_prepare(void)
 int preloaded_open(struct preloaded *preloaded, struct ledger *ledger)
 {
 	preloaded->ledger = ledger;
-	return server_open(&preloaded->server, HEAP_SOURCE);
+	return lobby_open(&preloaded->lobby, HEAP_SOURCE);
 }
 
 static double poisson_chance(uint64_t size, uint64_t interval)
@@ -134,7 +134,8 @@ static void take_batch(void *context, const struct batch *batch)
 			profiled->owner->lost++;
 			return;
 		}
-		object = (struct live_object){ .address = record->address & PLACE_ADDRESS, .size = record->size };
+		object = (struct live_object){ .address = record->address & PLACE_ADDRESS,
+					       .size = record->size };
 		if (record->walked_slowly)
 			publish_steps(profiled, record);
 		if (record->size)
@@ -156,7 +157,7 @@ static void dismiss(struct profiled *profiled)
 		ledger_wipe(preloaded->ledger, profiled->process, profiled->replaced_at);
 	drain_abandon(&profiled->drain);
 	munmap(profiled->drain.region, sizeof(struct region));
-	server_remove(&preloaded->server, &profiled->program);
+	lobby_remove(&preloaded->lobby, &profiled->program);
 }
 
 static void welcome(struct preloaded *preloaded, struct profiled *profiled)
@@ -167,7 +168,7 @@ static void welcome(struct preloaded *preloaded, struct profiled *profiled)
 
 	if (fd < 0) {
 		fail_errno(errno, "cannot make a buffer for process %d", pid);
-		server_remove(&preloaded->server, &profiled->program);
+		lobby_remove(&preloaded->lobby, &profiled->program);
 		return;
 	}
 	for (struct program *other = profiled->program.next; other; other = other->next) {
@@ -181,7 +182,7 @@ static void welcome(struct preloaded *preloaded, struct profiled *profiled)
 	config = xasprintf("%" PRIu64 " %s", preloaded->ledger->interval,
 			   getenv("KTRAIL_HEAP_SEED") ?: "0");
 	program_set_up(&profiled->program, fd, true, config);
-	server_await_exit(&preloaded->server, &profiled->program);
+	lobby_await_exit(&preloaded->lobby, &profiled->program);
 	free(config);
 }
 
@@ -189,10 +190,10 @@ void preloaded_read(struct preloaded *preloaded)
 {
 	struct program *program, *next;
 
-	server_poll(&preloaded->server, 0);
-	while ((program = server_accept(&preloaded->server, sizeof(struct profiled))))
+	lobby_poll(&preloaded->lobby, 0);
+	while ((program = lobby_accept(&preloaded->lobby, sizeof(struct profiled))))
 		welcome(preloaded, (struct profiled *)program);
-	for (program = preloaded->server.programs; program; program = next) {
+	for (program = preloaded->lobby.programs; program; program = next) {
 		struct profiled *profiled = (struct profiled *)program;
 
 		next = program->next;
@@ -204,7 +205,7 @@ void preloaded_read(struct preloaded *preloaded)
 
 void preloaded_close(struct preloaded *preloaded)
 {
-	while (preloaded->server.programs)
-		dismiss((struct profiled *)preloaded->server.programs);
-	server_close(&preloaded->server);
+	while (preloaded->lobby.programs)
+		dismiss((struct profiled *)preloaded->lobby.programs);
+	lobby_close(&preloaded->lobby);
 }

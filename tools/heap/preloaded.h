@@ -3,13 +3,13 @@
 #define KTRAIL_PRELOADED_H
 
 #include "ledger.h"
-#include "programs/server.h"
+#include "programs/lobby.h"
 
 #define HEAP_LIBRARY "libktrail-heap.so"
 
 /* Samples from the programs that we start, which have the library preloaded. */
 struct preloaded {
-	struct server server;
+	struct lobby lobby;
 	struct ledger *ledger;
 	uint64_t lost; /* records of the programs that have been dismissed */
 };

@@ -45,16 +45,15 @@ static const struct allocator_call calls[] = {
 
 /* In perf's order. The unwinder needs no others. */
 #if defined(__x86_64__)
-#define SAMPLED_REGISTERS                                                        \
-	(1 << PERF_REG_X86_BX | 1 << PERF_REG_X86_BP | 1 << PERF_REG_X86_SP | \
-	 1 << PERF_REG_X86_IP)
+#define SAMPLED_REGISTERS \
+	(1 << PERF_REG_X86_BX | 1 << PERF_REG_X86_BP | 1 << PERF_REG_X86_SP | 1 << PERF_REG_X86_IP)
 #define REGISTERS_FROM(r) \
 	((struct user_regs_struct){ .rbx = (r)[0], .rbp = (r)[1], .rsp = (r)[2], .rip = (r)[3] })
 #else
 #define SAMPLED_REGISTERS (0xfULL << PERF_REG_ARM64_X29)
-#define REGISTERS_FROM(r)                                                                \
-	((struct user_regs_struct){ .regs[29] = (r)[0], .regs[30] = (r)[1], .sp = (r)[2], \
-				    .pc = (r)[3] })
+#define REGISTERS_FROM(r)           \
+	((struct user_regs_struct){ \
+		.regs[29] = (r)[0], .regs[30] = (r)[1], .sp = (r)[2], .pc = (r)[3] })
 #endif
 
 struct report_record {
@@ -127,8 +126,8 @@ static int open_rings(struct probed *probed)
 		struct perf_ring *ring = &probed->rings[i];
 		int err = perf_ring_open(ring, &attr, -1, (int)(i / 2), size, probed->ready);
 
-		if (!err && probe_map_set(i % 2 ? probed->maps.samples : probed->maps.reports, i / 2,
-					  ring->fd))
+		if (!err && probe_map_set(i % 2 ? probed->maps.samples : probed->maps.reports,
+					  i / 2, ring->fd))
 			err = errno;
 		if (err && err != ENODEV)
 			return fail_errno(err, "cannot make a perf buffer");
@@ -204,9 +203,10 @@ static int attach_calls(struct probed *probed, pid_t pid, const struct allocator
 		if (calls[i].size)
 			err = attach(probed, pid, path, offsets[i], UPROBE_ON_RETURN,
 				     probe_return_program(&calls[i], &probed->maps));
-		err = err ?: attach(probed, pid, path, offsets[i], 0,
-				    probe_entry_program(&calls[i], &probed->maps,
-							probed->ledger->interval));
+		err = err   ?:
+			      attach(probed, pid, path, offsets[i], 0,
+				     probe_entry_program(&calls[i], &probed->maps,
+							 probed->ledger->interval));
 	}
 	free(path);
 	return err ? fail_errno(err, "cannot put a uprobe on process %d", pid) : STATUS_OK;
@@ -239,7 +239,8 @@ static struct heap_process *process_of(struct probed *probed, pid_t pid)
 /* The innermost frame is the allocator's own, and is left out. */
 static uint32_t unwind_sample(struct probed *probed, const struct sample_record *sample)
 {
-	struct user_stack stack = { .regs = REGISTERS_FROM(sample->registers), .data = sample->stack };
+	struct user_stack stack = { .regs = REGISTERS_FROM(sample->registers),
+				    .data = sample->stack };
 	const struct report_record *common = &sample->common;
 	uint64_t places[HEAP_MAX_DEPTH];
 	size_t depth;

@@ -27,7 +27,7 @@ int heap_open(struct heap_profiler *profiler, uint64_t interval, pid_t command)
 	profiler->ledger.spaces = spaces_open(command, CLOCK_BOOTTIME);
 	profiler->preloaded = xzalloc(1, sizeof(*profiler->preloaded));
 	status = preloaded_open(profiler->preloaded, &profiler->ledger);
-	wake_on(profiler, profiler->preloaded->server.events);
+	wake_on(profiler, profiler->preloaded->lobby.events);
 	return status;
 }
 
@@ -76,7 +76,8 @@ void heap_close(struct heap_profiler *profiler)
 		free(profiler->preloaded);
 	}
 	if (lost)
-		note("%" PRIu64 " allocations and frees were lost, so the heap profile is off; sample less often",
+		note("%" PRIu64
+		     " allocations and frees were lost, so the heap profile is off; sample less often",
 		     lost);
 	ledger_free(&profiler->ledger);
 	spaces_close(profiler->ledger.spaces);

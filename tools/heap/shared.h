@@ -60,9 +60,9 @@ static inline struct heap_step_entry *heap_step_set(struct region *region, uint6
 {
 	size_t set = place * 0x9e3779b97f4a7c15ULL >> (64 - HEAP_STEP_BITS);
 
-	_Static_assert((HEAP_STEP_WAYS * sizeof(struct heap_step_entry) << HEAP_STEP_BITS) <=
-			       sizeof(region->names),
-		       "the steps fit");
+	static_assert((HEAP_STEP_WAYS * sizeof(struct heap_step_entry) << HEAP_STEP_BITS) <=
+			      sizeof(region->names),
+		      "the steps fit");
 	return (struct heap_step_entry *)region->names + set * HEAP_STEP_WAYS;
 }
 

@@ -45,7 +45,8 @@ static void add_process(struct stacks *stacks, const struct heap_process *proces
 			if (!*number) {
 				label.len = 0;
 				frame_label(&label, frames[j]);
-				*number = stacks_name(stacks, label.data, label.len, NAME_PLAIN) + 1;
+				*number =
+					stacks_name(stacks, label.data, label.len, NAME_PLAIN) + 1;
 			}
 			names[count - j] = *number - 1;
 		}

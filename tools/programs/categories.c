@@ -60,10 +60,18 @@ static bool glob_matches(const char *glob, const char *name)
 
 bool categories_have(const struct region *region, const char *category)
 {
-	enum { BY_DEFAULT, OFF_BY_GLOB, ON_BY_GLOB, OFF_BY_NAME, ON_BY_NAME } verdict = BY_DEFAULT;
+	enum {
+		BY_DEFAULT,
+		OFF_BY_GLOB,
+		ON_BY_GLOB,
+		OFF_BY_NAME,
+		ON_BY_NAME
+	} verdict = BY_DEFAULT;
 
-	for_each_rule(rule, region) {
-		unsigned int own = (strpbrk(rule, "*?") ? OFF_BY_GLOB : OFF_BY_NAME) + (*rule == '+');
+	for_each_rule(rule, region)
+	{
+		unsigned int own =
+			(strpbrk(rule, "*?") ? OFF_BY_GLOB : OFF_BY_NAME) + (*rule == '+');
 
 		if (own > verdict && glob_matches(rule + 1, category))
 			verdict = own;

@@ -20,7 +20,13 @@ struct parsed {
 };
 
 /* What a number of the program's own stands for. */
-enum { OF_THREAD, OF_SLICES, OF_COUNTER, OF_PROCESS, OF_FLOW };
+enum {
+	OF_THREAD,
+	OF_SLICES,
+	OF_COUNTER,
+	OF_PROCESS,
+	OF_FLOW
+};
 
 static uint64_t private_number(const struct converter *converter, int kind, uint64_t number,
 			       const char *name)
@@ -216,7 +222,8 @@ void converter_take(void *context, const struct batch *batch)
 
 	choose_thread(converter, &batch->label);
 	for (uint32_t i = 0; i < batch->label.abandoned && i < MAX_ABANDONED; i++)
-		pf_end(converter->writer, &converter->thread, batch->label.abandoned_at & INT64_MAX);
+		pf_end(converter->writer, &converter->thread,
+		       batch->label.abandoned_at & INT64_MAX);
 
 	for (size_t done = 0; done < batch->len; done += record->size) {
 		size_t left = batch->len - done;

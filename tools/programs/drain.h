@@ -15,7 +15,7 @@ struct drain {
 struct batch {
 	struct chunk_label label; /* its thread's name has a NUL, and abandoned slices come once */
 	size_t len;
-	_Alignas(8) char data[CHUNK_ROOM];
+	alignas(8) char data[CHUNK_ROOM];
 };
 
 typedef void batch_fn(void *context, const struct batch *batch);

@@ -72,7 +72,7 @@ void order_await(int socket)
 
 int order_receive(int socket, struct order *order, int *fd)
 {
-	_Alignas(struct cmsghdr) char room[CMSG_SPACE(sizeof(*fd))];
+	alignas(struct cmsghdr) char room[CMSG_SPACE(sizeof(*fd))];
 	struct iovec data = { order, sizeof(*order) - 1 };
 	struct msghdr message = { .msg_iov = &data,
 				  .msg_iovlen = 1,
@@ -86,5 +86,7 @@ int order_receive(int socket, struct order *order, int *fd)
 	if (CMSG_FIRSTHDR(&message))
 		memcpy(fd, CMSG_DATA(CMSG_FIRSTHDR(&message)), sizeof(*fd));
 	((char *)order)[len] = '\0';
-	return (size_t)len >= offsetof(struct order, config) && order->version == REGION_VERSION ? 1 : -1;
+	return (size_t)len >= offsetof(struct order, config) && order->version == REGION_VERSION ?
+		       1 :
+		       -1;
 }

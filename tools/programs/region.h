@@ -41,7 +41,7 @@ struct shared_chunk {
 	_Atomic uint64_t ticket; /* its place in the order of claims; 0 until it has its label */
 	_Atomic uint32_t used; /* bytes of whole records, and CHUNK_CLOSED */
 	struct chunk_label label;
-	_Alignas(64) char data[CHUNK_ROOM];
+	alignas(64) char data[CHUNK_ROOM];
 };
 
 struct region {
@@ -59,7 +59,7 @@ struct region {
 	_Atomic uint32_t names_used;
 	_Atomic uint64_t claimed[REGION_CHUNKS / REGION_WORD_BITS];
 
-	_Alignas(65536) char names[REGION_NAMES_SIZE]; /* strings that records point to */
+	alignas(65536) char names[REGION_NAMES_SIZE]; /* strings that records point to */
 	struct shared_chunk chunks[REGION_CHUNKS];
 };
 

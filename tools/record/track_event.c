@@ -11,7 +11,7 @@
 #include "lib/file.h"
 #include "programs/convert.h"
 #include "programs/records.h"
-#include "programs/server.h"
+#include "programs/lobby.h"
 #include "session.h"
 
 #define READ_PERIOD_MS 20
@@ -23,7 +23,7 @@
 
 struct track_event {
 	struct source source;
-	struct server server;
+	struct lobby lobby;
 	struct period period;
 	struct region *model; /* only its categories are used */
 	bool started;
@@ -151,7 +151,7 @@ static void welcome(struct track_event *own, struct producer *producer)
 	if (fd < 0) {
 		fail_errno(errno, "cannot make a buffer for process %d", pid);
 		free(producer->name);
-		server_remove(&own->server, &producer->program);
+		lobby_remove(&own->lobby, &producer->program);
 		return;
 	}
 	region = producer->converter.drain.region;
@@ -173,12 +173,12 @@ static void dismiss(struct track_event *own, struct producer *producer)
 	munmap(converter->drain.region, sizeof(struct region));
 	dict_free(&producer->tids);
 	free(producer->name);
-	server_remove(&own->server, &producer->program);
+	lobby_remove(&own->lobby, &producer->program);
 }
 
 static void order_all(struct track_event *own, enum order_kind kind)
 {
-	for (struct program *program = own->server.programs; program; program = program->next)
+	for (struct program *program = own->lobby.programs; program; program = program->next)
 		program_order(program, kind);
 }
 
@@ -188,7 +188,7 @@ static bool read_programs(struct track_event *own)
 	struct program *program, *next;
 	bool more = false;
 
-	for (program = own->server.programs; program; program = next) {
+	for (program = own->lobby.programs; program; program = next) {
 		struct producer *producer = (struct producer *)program;
 
 		next = program->next;
@@ -205,20 +205,20 @@ static void finish(struct track_event *own)
 	uint64_t deadline = pf_now() + STOP_PATIENCE_NS;
 	const char *name = own->source.config->name;
 
-	server_shut(&own->server);
+	lobby_shut(&own->lobby);
 	order_all(own, ORDER_STOP);
-	for (bool more = true; own->server.programs && pf_now() < deadline;) {
-		server_poll(&own->server, more ? 0 : READ_PERIOD_MS);
+	for (bool more = true; own->lobby.programs && pf_now() < deadline;) {
+		lobby_poll(&own->lobby, more ? 0 : READ_PERIOD_MS);
 		more = read_programs(own);
 	}
-	for (struct program *program = own->server.programs; program; program = program->next)
+	for (struct program *program = own->lobby.programs; program; program = program->next)
 		program->gone = true;
 	read_programs(own);
 
 	if (own->dropped)
 		note("%s: programs dropped %" PRIu64 " events, for want of room", name,
 		     own->dropped);
-	if (!own->server.served && strcmp(name, TRACK_EVENT_SOURCE) != 0)
+	if (!own->lobby.served && strcmp(name, TRACK_EVENT_SOURCE) != 0)
 		note("the data source %s is not ktrail's, and no program had it", name);
 }
 
@@ -232,14 +232,14 @@ static int track_event_read(struct source *source, bool last)
 		return STATUS_OK;
 	}
 	period_is_due(&own->period, true);
-	server_poll(&own->server, 0);
+	lobby_poll(&own->lobby, 0);
 	if (read_programs(own))
 		own->period.due = 0;
 	if (!own->started && session_is_recording(source->session)) {
 		own->started = true;
 		order_all(own, ORDER_START);
 	}
-	program = server_accept(&own->server, sizeof(struct producer));
+	program = lobby_accept(&own->lobby, sizeof(struct producer));
 	if (program)
 		welcome(own, (struct producer *)program);
 	return STATUS_OK;
@@ -270,7 +270,7 @@ static int track_event_open(struct source *source)
 {
 	struct track_event *own = (struct track_event *)source;
 	const Pf__DataSourceConfig *config = source->config;
-	int status = server_open(&own->server, config->name);
+	int status = lobby_open(&own->lobby, config->name);
 
 	own->model = xzalloc(1, sizeof(*own->model));
 	if (!choose_categories(own->model, config))
@@ -280,7 +280,7 @@ static int track_event_open(struct source *source)
 		return fail(STATUS_USAGE, "legacy_config has at most %d bytes",
 			    MAX_SOURCE_CONFIG - 1);
 	source->before_start = true;
-	source_poll(source, own->server.events);
+	source_poll(source, own->lobby.events);
 	source_add_period(source, &own->period, READ_PERIOD_MS);
 	return status;
 }
@@ -289,9 +289,9 @@ static void track_event_close(struct source *source)
 {
 	struct track_event *own = (struct track_event *)source;
 
-	while (own->server.programs)
-		dismiss(own, (struct producer *)own->server.programs);
-	server_close(&own->server);
+	while (own->lobby.programs)
+		dismiss(own, (struct producer *)own->lobby.programs);
+	lobby_close(&own->lobby);
 	free(own->model);
 }
 

@@ -17,13 +17,13 @@
  * next_NAME is the function that ours hides. It starts as one that looks that
  * up, since the loader allocates before it runs any constructor.
  */
-#define DEFINE_NEXT(type, name, parameters, arguments)                                \
-	static type find_##name parameters;                                           \
-	static type(*next_##name) parameters = find_##name;                           \
-	static type find_##name parameters                                            \
-	{                                                                             \
+#define DEFINE_NEXT(type, name, parameters, arguments)                                     \
+	static type find_##name parameters;                                                \
+	static type(*next_##name) parameters = find_##name;                                \
+	static type find_##name parameters                                                 \
+	{                                                                                  \
 		__atomic_store_n(&next_##name, dlsym(RTLD_NEXT, #name), __ATOMIC_RELAXED); \
-		return next_##name arguments;                                         \
+		return next_##name arguments;                                              \
 	}
 
 /* An allocation that is not a sample only has to be subtracted. */
@@ -35,21 +35,21 @@ static inline bool passes(size_t size)
 	return true;
 }
 
-#define DEFINE_ALLOCATOR(name, size, parameters, arguments)                             \
-	DEFINE_NEXT(void *, name, parameters, arguments)                                \
-	OUT_OF_LINE void *sample_##name parameters                                      \
-	{                                                                               \
-		void *address = next_##name arguments;                                  \
-                                                                                        \
-		if (is_sample(size))                                                    \
-			record_allocation(address, size);                               \
-		return address;                                                         \
+#define DEFINE_ALLOCATOR(name, size, parameters, arguments) \
+	DEFINE_NEXT(void *, name, parameters, arguments)    \
+	OUT_OF_LINE void *sample_##name parameters          \
+	{                                                   \
+		void *address = next_##name arguments;      \
+                                                            \
+		if (is_sample(size))                        \
+			record_allocation(address, size);   \
+		return address;                             \
 	}
 
-#define INTERPOSE_ALLOCATOR(name, size, parameters, arguments)                        \
-	DEFINE_ALLOCATOR(name, size, parameters, arguments)                           \
-	EXPORTED void *name parameters                                                \
-	{                                                                             \
+#define INTERPOSE_ALLOCATOR(name, size, parameters, arguments)                         \
+	DEFINE_ALLOCATOR(name, size, parameters, arguments)                            \
+	EXPORTED void *name parameters                                                 \
+	{                                                                              \
 		return passes(size) ? next_##name arguments : sample_##name arguments; \
 	}
 

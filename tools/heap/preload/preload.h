@@ -6,7 +6,7 @@
 
 /* libktrail-heap.so, which "ktrail heap" preloads. Nothing in it allocates, or keeps a descriptor. */
 
-#define THREAD_LOCAL __thread __attribute__((tls_model("initial-exec")))
+#define THREAD_LOCAL thread_local __attribute__((tls_model("initial-exec")))
 
 /* sample.c */
 /* The bytes that this thread may allocate before its next sample. */
@@ -44,7 +44,8 @@ static inline bool is_marked(const void *address)
 	_Atomic uint8_t *leaf = atomic_load_explicit(mark_leaf(address), memory_order_relaxed);
 	size_t index = mark_index(address);
 
-	return leaf && atomic_load_explicit(&leaf[index / 8], memory_order_relaxed) >> index % 8 & 1;
+	return leaf &&
+	       atomic_load_explicit(&leaf[index / 8], memory_order_relaxed) >> index % 8 & 1;
 }
 
 bool mark(const void *address);

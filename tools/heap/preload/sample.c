@@ -147,7 +147,9 @@ static inline __attribute__((always_inline)) void send_record(void *address, siz
 	atomic_signal_fence(memory_order_seq_cst);
 	record = lane_reserve(&self.lane, process.region, size ? LONGEST_RECORD : sizeof(*record));
 	if (record) {
-		*record = (struct heap_record){ .time = clock_ns(CLOCK_BOOTTIME), .address = (uintptr_t)address, .size = size };
+		*record = (struct heap_record){ .time = clock_ns(CLOCK_BOOTTIME),
+						.address = (uintptr_t)address,
+						.size = size };
 		if (size)
 			record->depth =
 				walk_stack(process.region, record->places, &record->walked_slowly);

@@ -13,7 +13,7 @@
 
 #include "lib/diag.h"
 #include "lib/file.h"
-#include "server.h"
+#include "lobby.h"
 
 /* At once. Users other than the recorder's can each take only a share. */
 #define MAX_PROGRAMS 512
@@ -48,12 +48,13 @@ static int make_folder(const char *folder)
 	if ((mkdir(folder, mode) ? errno != EEXIST : chmod(folder, mode)) || lstat(folder, &st))
 		return fail_errno(errno, "cannot make %s", folder);
 	if (!S_ISDIR(st.st_mode) || st.st_uid != geteuid() || st.st_mode & 022)
-		return fail(STATUS_FAILED, "%s must be a folder that only you can write to", folder);
+		return fail(STATUS_FAILED, "%s must be a folder that only you can write to",
+			    folder);
 	remove_stale_sockets(folder);
 	return STATUS_OK;
 }
 
-char *server_path(const char *source, unsigned int earlier)
+char *lobby_path(const char *source, unsigned int earlier)
 {
 	char folder[PATH_MAX];
 
@@ -61,13 +62,13 @@ char *server_path(const char *source, unsigned int earlier)
 	return xasprintf("%s/%s@%d.%u", folder, source, getpid(), earlier);
 }
 
-int server_open(struct server *server, const char *source)
+int lobby_open(struct lobby *lobby, const char *source)
 {
 	struct sockaddr_un address = { .sun_family = AF_UNIX };
 	char folder[PATH_MAX];
 	int status;
 
-	*server = (struct server){
+	*lobby = (struct lobby){
 		.fd = socket(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC | SOCK_NONBLOCK, 0),
 		.events = epoll_create1(EPOLL_CLOEXEC),
 	};
@@ -76,45 +77,46 @@ int server_open(struct server *server, const char *source)
 	if (status)
 		return status;
 
-	for (unsigned int earlier = 0; !server->path || !access(server->path, F_OK); earlier++) {
-		free(server->path);
-		server->path = server_path(source, earlier);
+	for (unsigned int earlier = 0; !lobby->path || !access(lobby->path, F_OK); earlier++) {
+		free(lobby->path);
+		lobby->path = lobby_path(source, earlier);
 	}
-	if (strlen(server->path) >= sizeof(address.sun_path))
-		return fail(STATUS_FAILED, "%s is too long for the name of a socket", server->path);
-	strcpy(address.sun_path, server->path);
-	if (server->fd < 0 || bind(server->fd, (struct sockaddr *)&address, sizeof(address)) ||
-	    chmod(server->path, 0666) || listen(server->fd, MAX_PROGRAMS) ||
-	    epoll_ctl(server->events, EPOLL_CTL_ADD, server->fd, &(struct epoll_event){ .events = EPOLLIN }))
-		return fail_errno(errno, "cannot listen on %s", server->path);
+	if (strlen(lobby->path) >= sizeof(address.sun_path))
+		return fail(STATUS_FAILED, "%s is too long for the name of a socket", lobby->path);
+	strcpy(address.sun_path, lobby->path);
+	if (lobby->fd < 0 || bind(lobby->fd, (struct sockaddr *)&address, sizeof(address)) ||
+	    chmod(lobby->path, 0666) || listen(lobby->fd, MAX_PROGRAMS) ||
+	    epoll_ctl(lobby->events, EPOLL_CTL_ADD, lobby->fd,
+		      &(struct epoll_event){ .events = EPOLLIN }))
+		return fail_errno(errno, "cannot listen on %s", lobby->path);
 	return STATUS_OK;
 }
 
-void server_shut(struct server *server)
+void lobby_shut(struct lobby *lobby)
 {
-	if (server->path)
-		unlink(server->path);
-	if (server->fd >= 0)
-		close(server->fd);
-	free(server->path);
-	server->path = NULL;
-	server->fd = -1;
+	if (lobby->path)
+		unlink(lobby->path);
+	if (lobby->fd >= 0)
+		close(lobby->fd);
+	free(lobby->path);
+	lobby->path = NULL;
+	lobby->fd = -1;
 }
 
-void server_close(struct server *server)
+void lobby_close(struct lobby *lobby)
 {
-	server_shut(server);
-	if (server->events >= 0)
-		close(server->events);
-	if (server->refused)
+	lobby_shut(lobby);
+	if (lobby->events >= 0)
+		close(lobby->events);
+	if (lobby->refused)
 		note("programs were turned away %zu times: at most %d are served at once, and %d of another user's",
-		     server->refused, MAX_PROGRAMS, MAX_PROGRAMS_OF_A_USER);
+		     lobby->refused, MAX_PROGRAMS, MAX_PROGRAMS_OF_A_USER);
 }
 
-void server_poll(struct server *server, int ms)
+void lobby_poll(struct lobby *lobby, int ms)
 {
 	struct epoll_event events[MAX_PROGRAMS + 1];
-	int count = epoll_wait(server->events, events, ARRAY_SIZE(events), ms);
+	int count = epoll_wait(lobby->events, events, ARRAY_SIZE(events), ms);
 
 	for (int i = 0; i < count; i++) {
 		struct program *program = events[i].data.ptr;
@@ -124,20 +126,20 @@ void server_poll(struct server *server, int ms)
 	}
 }
 
-static bool has_room(const struct server *server, uid_t uid)
+static bool has_room(const struct lobby *lobby, uid_t uid)
 {
 	size_t all = 0, own = 0;
 
-	for (const struct program *other = server->programs; other; other = other->next) {
+	for (const struct program *other = lobby->programs; other; other = other->next) {
 		all++;
 		own += other->peer.uid == uid;
 	}
 	return all < MAX_PROGRAMS && (uid == geteuid() || own < MAX_PROGRAMS_OF_A_USER);
 }
 
-struct program *server_accept(struct server *server, size_t size)
+struct program *lobby_accept(struct lobby *lobby, size_t size)
 {
-	int fd = server->fd < 0 ? -1 : accept4(server->fd, NULL, NULL, SOCK_CLOEXEC | SOCK_NONBLOCK);
+	int fd = lobby->fd < 0 ? -1 : accept4(lobby->fd, NULL, NULL, SOCK_CLOEXEC | SOCK_NONBLOCK);
 	struct program *program = fd < 0 ? NULL : xzalloc(1, size);
 	struct epoll_event hangup = { EPOLLRDHUP, { .ptr = program } };
 	socklen_t len = sizeof(program->peer);
@@ -146,46 +148,46 @@ struct program *server_accept(struct server *server, size_t size)
 		return NULL;
 	/* A PID of 0 is one that our namespace cannot see. */
 	if (getsockopt(fd, SOL_SOCKET, SO_PEERCRED, &program->peer, &len) || !program->peer.pid ||
-	    !has_room(server, program->peer.uid) ||
-	    epoll_ctl(server->events, EPOLL_CTL_ADD, fd, &hangup)) {
-		server->refused++;
+	    !has_room(lobby, program->peer.uid) ||
+	    epoll_ctl(lobby->events, EPOLL_CTL_ADD, fd, &hangup)) {
+		lobby->refused++;
 		close(fd);
 		free(program);
 		return NULL;
 	}
 	program->fd = fd;
-	program->next = server->programs;
-	server->programs = program;
-	server->served++;
+	program->next = lobby->programs;
+	lobby->programs = program;
+	lobby->served++;
 	return program;
 }
 
-void server_await_exit(struct server *server, struct program *program)
+void lobby_await_exit(struct lobby *lobby, struct program *program)
 {
 	struct epoll_event exit = { EPOLLIN, { .ptr = program } };
 
-	epoll_ctl(server->events, EPOLL_CTL_DEL, program->fd, NULL);
+	epoll_ctl(lobby->events, EPOLL_CTL_DEL, program->fd, NULL);
 	close(program->fd);
 	program->fd = pidfd_open(program->peer.pid, 0);
-	program->gone = epoll_ctl(server->events, EPOLL_CTL_ADD, program->fd, &exit);
+	program->gone = epoll_ctl(lobby->events, EPOLL_CTL_ADD, program->fd, &exit);
 }
 
-void server_remove(struct server *server, struct program *program)
+void lobby_remove(struct lobby *lobby, struct program *program)
 {
-	struct program **link = &server->programs;
+	struct program **link = &lobby->programs;
 
 	while (*link != program)
 		link = &(*link)->next;
 	*link = program->next;
-	epoll_ctl(server->events, EPOLL_CTL_DEL, program->fd, NULL);
+	epoll_ctl(lobby->events, EPOLL_CTL_DEL, program->fd, NULL);
 	close(program->fd);
 	free(program);
 }
 
-/* If it fails, the program has gone, which server_poll() will find. */
+/* If it fails, the program has gone, which lobby_poll() will find. */
 static void send_order(const struct program *program, struct order *order, int fd)
 {
-	_Alignas(struct cmsghdr) char room[CMSG_SPACE(sizeof(fd))] = {};
+	alignas(struct cmsghdr) char room[CMSG_SPACE(sizeof(fd))] = {};
 	struct iovec data = { order, offsetof(struct order, config) + strlen(order->config) };
 	struct msghdr message = { .msg_iov = &data, .msg_iovlen = 1 };
 
