@@ -11,12 +11,14 @@
 # more than itself and libc says so in a fragment beside it, NAME.mk.
 
 top	:= $(abspath ..)
+include $(top)/tools/compiler.mk
+
 O	?= $(top)/build/selftests
 KDIR	?= /lib/modules/$(shell uname -r)/build
 FUZZ_SECONDS ?= 60
 
 CFLAGS	?= -O2 -g
-FLAGS	= -std=gnu11 -D_GNU_SOURCE -Wall -Wextra -Werror -Wno-unused-parameter -pthread \
+FLAGS	= $(DIALECT) -Wall -Wextra -Werror -Wno-unused-parameter -pthread \
 	-I$(top)/selftests/unit
 SANITIZE = -fsanitize=address,undefined -fno-sanitize-recover=all
 
@@ -83,8 +85,8 @@ host-recordings: host-programs
 	@$(on_host) ./run recordings/judge.sh
 
 fuzz:
-	@$(top)/scripts/need-packages clang libclang-rt-dev
-	@$(MAKE) O=$(O)/libfuzzer CC=clang CFLAGS='-O2 -g -w -fsanitize=fuzzer -DLIBFUZZER' run-fuzzers
+	@$(top)/scripts/need-packages clang-22 libclang-rt-22-dev
+	@$(MAKE) O=$(O)/libfuzzer CC=clang-22 CFLAGS='-O2 -g -w -fsanitize=fuzzer -DLIBFUZZER' run-fuzzers
 
 run-fuzzers: $(fuzzers)
 	@set -e; cd $(O); for fuzzer in $^; do $$fuzzer -max_total_time=$(FUZZ_SECONDS) -verbosity=0; done

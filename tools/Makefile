@@ -3,15 +3,16 @@
 #   make [O=DIR] [CC=...] [PKG_CONFIG=...]      build DIR/ktrail and DIR/libktrail/
 #   make install|uninstall [DESTDIR=] [PREFIX=] the command, the library and their manuals
 
+include compiler.mk
+
 O		?= .
 PREFIX		?= /usr/local
+LIBDIR		?= $(PREFIX)/lib
 PKG_CONFIG	?= pkg-config
 PROTOC_C	?= protoc-c
 CFLAGS		?= -O2 -g
 # WERROR= builds with a compiler whose warnings are newer than this code.
 WERROR		?= -Werror
-
-LIBDIR		?= $(PREFIX)/lib
 
 bindir		= $(DESTDIR)$(PREFIX)/bin
 mandir		= $(DESTDIR)$(PREFIX)/share/man/man8
@@ -28,8 +29,8 @@ objects		:= $(sources:%.c=$(O)/obj/%.o) $(protos:=.o)
 pages		:= $(wildcard man/*.8)
 
 # Hidden, or a function of ours would take the place of a library's that has the same name.
-FLAGS = -std=gnu11 -fvisibility=hidden -D_GNU_SOURCE -DKTRAIL_VERSION='"$(version)"' -I. -I../include -I$(O)/obj \
-	-Wall -Wextra -Wmissing-prototypes -Wshadow -Wno-unused-parameter $(WERROR) \
+FLAGS = $(DIALECT) -fvisibility=hidden -DKTRAIL_VERSION='"$(version)"' -I. -I../include \
+	-I$(O)/obj -Wall -Wextra -Wmissing-prototypes -Wshadow -Wno-unused-parameter $(WERROR) \
 	$(patsubst -I%,-isystem %,$(shell $(PKG_CONFIG) --cflags $(libraries)))
 
 all: $(O)/ktrail $(O)/libktrail-heap.so sdk
@@ -50,19 +51,13 @@ $(O)/libktrail-heap.so: $(preloaded:%.c=$(O)/obj/%.pic.o)
 
 $(O)/obj/%.pic.o: %.c Makefile
 	@mkdir -p $(@D)
-	$(CC) $(FLAGS) $(CPPFLAGS) $(CFLAGS) -fPIC -fvisibility=hidden -fasynchronous-unwind-tables \
-		-MMD -MP -c -o $@ $<
+	$(CC) $(FLAGS) $(CPPFLAGS) $(CFLAGS) -fPIC -fasynchronous-unwind-tables -MMD -MP -c -o $@ $<
 
 # "make install" may be given another LIBDIR than "make" was.
 $(O)/obj/libdir.h: FORCE
 	@mkdir -p $(@D)
 	@echo '#define KTRAIL_LIBDIR "$(LIBDIR)"' >$@.new
 	@cmp -s $@.new $@ && rm $@.new || mv $@.new $@
-
-$(O)/obj/flame/picture.o: flame/flame.css flame/flame.js
-$(O)/obj/query/database.o: query/views.sql
-$(O)/obj/query/report.o: query/report.css query/report.sql
-$(O)/obj/query/chrome.o: query/export.sql
 
 $(O)/obj/%.pb-c.c $(O)/obj/%.pb-c.h: %.proto | libraries
 	@mkdir -p $(@D)
@@ -81,11 +76,6 @@ libraries:
 		echo >&2 "ktrail needs $(PROTOC_C) and $(libraries)" \
 		"(on Debian: apt install pkgconf protobuf-c-compiler" $$(cat packages)")"; false; }
 
-sparse: $(generated)
-	@for source in $(sources) $(wildcard */*/*.c); do \
-		sparse -Wsparse-error $(FLAGS) $$source || exit; \
-	done
-
 install: all install-sdk
 	install -D -m 755 -t $(bindir) $(O)/ktrail
 	install -D -m 644 -t $(libdir)/ktrail $(O)/libktrail-heap.so
@@ -102,4 +92,4 @@ clean:
 -include $(objects:.o=.d) $(preloaded:%.c=$(O)/obj/%.pic.d)
 
 .SECONDARY: $(protos:=.c)
-.PHONY: FORCE all libraries sparse install uninstall clean
+.PHONY: FORCE all libraries install uninstall clean

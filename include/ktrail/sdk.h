@@ -211,15 +211,15 @@ static inline struct ktrail_detail ktrail_pointer_(const char *name, const void 
 #define KTRAIL_IS_ON_(site) __builtin_expect(__atomic_load_n(&(site).sessions, __ATOMIC_RELAXED), 0)
 
 /* The array's size is negative if there are more than KTRAIL_MAX_DETAILS. */
-#define KTRAIL_EMIT_(site, type, ...)                                                         \
-	do {                                                                                  \
-		const struct ktrail_detail ktrail_details_[] = { __VA_ARGS__ };               \
-                                                                                              \
-		(void)sizeof(char[sizeof(ktrail_details_) / sizeof(ktrail_details_[0]) <=     \
-						  KTRAIL_MAX_DETAILS + 1 ?                    \
-					  1 :                                                 \
-					  -1]);                                               \
-		ktrail_emit(&(site), type, ktrail_details_);                                  \
+#define KTRAIL_EMIT_(site, type, ...)                                                     \
+	do {                                                                              \
+		const struct ktrail_detail ktrail_details_[] = { __VA_ARGS__ };           \
+                                                                                          \
+		(void)sizeof(char[sizeof(ktrail_details_) / sizeof(ktrail_details_[0]) <= \
+						  KTRAIL_MAX_DETAILS + 1 ?                \
+					  1 :                                             \
+					  -1]);                                           \
+		ktrail_emit(&(site), type, ktrail_details_);                              \
 	} while (0)
 
 #define KTRAIL_EVENT_(type, category, name, ...)                       \

@@ -8,7 +8,6 @@
 #include <err.h>
 #include <fcntl.h>
 #include <sched.h>
-#include <stdbool.h>
 #include <unistd.h>
 
 #include "../modules/trbe/ete.h"

@@ -8,12 +8,12 @@ unit_dir=/lib/systemd/system
 
 install_ktrail()
 {
-	dpkg -i "$SHARE"/ktrail*.deb
+	dpkg -i "$SHARE"/*ktrail*.deb
 }
 
 remove_ktrail()
 {
-	dpkg --purge ktrail ktrail-dkms
+	dpkg --purge ktrail ktrail-dkms libktrail-dev libktrail0
 }
 
 # shellcheck source=selftests/install/lib.sh

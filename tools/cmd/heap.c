@@ -27,7 +27,8 @@ static const struct opt heap_options[] = {
 	{ 0, "sample-bytes", "SIZE", opt_size, &interval,
 	  "take a sample for each SIZE allocated (4096)" },
 	{ 0, "every", "TIME", opt_seconds, &every_ns, "also give results this often" },
-	{ 0, "total", NULL, opt_flag, &by_total, "rank and draw by all bytes, and not the live ones" },
+	{ 0, "total", NULL, opt_flag, &by_total,
+	  "rank and draw by all bytes, and not the live ones" },
 	{ 0, "top", "N", opt_count, &top, "list N stacks (10)" },
 	{ 0, "flame-graph", "FILE", opt_string, &folded_path, "write folded stacks to FILE" },
 	{ 0, "perfetto", "FILE", opt_string, &trace_path, "write Perfetto heap profiles to FILE" },
@@ -142,7 +143,7 @@ static int heap_main(const struct args *args)
 	if (!status && args->command)
 		status = child_find(&run.child, args->command) ?:
 				 preloaded_prepare()	       ?:
-							 child_fork(&run.child, NULL);
+								 child_fork(&run.child, NULL);
 	status = status ?: watch_add(&run.watch, run.child.pid ?: (pid_t)pid);
 	status = status ?: profile(&run);
 	signals_restore();

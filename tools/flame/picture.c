@@ -7,9 +7,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "assets.h"
 #include "layout.h"
-#include "lib/embed.h"
 #include "lib/escape.h"
 
 #define ROW_HEIGHT 17
@@ -20,8 +18,13 @@
 #define MIN_SHOWN 0.02
 #define MAX_NAME 2048
 
-INCLUDE_TEXT(flame_style, "flame/flame.css");
-INCLUDE_TEXT(flame_script, "flame/flame.js");
+static const char flame_style[] = {
+#embed "flame.css" suffix(, 0)
+};
+
+static const char flame_script[] = {
+#embed "flame.js" suffix(, 0)
+};
 
 struct picture {
 	const struct flame *flame;

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Numbers, units and CPU lists, as the user writes them. */
 #include <ctype.h>
+#include <stdckdint.h>
 #include <strings.h>
 
 #include "buf.h"
@@ -38,8 +39,8 @@ static const char *take_number(const char **str, uint64_t max, uint64_t *value)
 	if (!isdigit((unsigned char)**str))
 		return not_a_number;
 	for (*value = 0; isdigit((unsigned char)**str); ++*str) {
-		if (__builtin_mul_overflow(*value, 10, value) ||
-		    __builtin_add_overflow(*value, **str - '0', value) || *value > max)
+		if (ckd_mul(value, *value, 10) || ckd_add(value, *value, **str - '0') ||
+		    *value > max)
 			return too_large;
 	}
 	return NULL;
@@ -87,8 +88,7 @@ static const char *parse_scaled(const char *str, uint64_t scale, uint64_t *resul
 		while (len--)
 			fraction = (fraction + (str[len] - '0') * scale) / 10;
 	}
-	if (__builtin_mul_overflow(value, scale, &value) ||
-	    __builtin_add_overflow(value, fraction, &value) || value > INT64_MAX)
+	if (ckd_mul(&value, value, scale) || ckd_add(&value, value, fraction) || value > INT64_MAX)
 		return too_large;
 	if (!value)
 		return "must be more than zero";

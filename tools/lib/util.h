@@ -2,7 +2,6 @@
 #ifndef KTRAIL_UTIL_H
 #define KTRAIL_UTIL_H
 
-#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 #include <sys/param.h>

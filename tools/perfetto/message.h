@@ -12,7 +12,7 @@
 void *pf_message_new(const ProtobufCMessageDescriptor *descriptor);
 
 /* Add @value to a repeated field of pointers, and give it back. */
-#define PF_APPEND(message, field, value)                                                      \
+#define PF_APPEND(message, field, value)                                                        \
 	((message)->field = xrealloc((message)->field, ++(message)->n_##field, sizeof(void *)), \
 	 (message)->field[(message)->n_##field - 1] = (value))
 

@@ -145,7 +145,8 @@ void pf_instant(struct pf_writer *writer, struct pf_track *track, uint64_t time,
 
 void pf_count(struct pf_writer *writer, struct pf_track *track, uint64_t time, int64_t value)
 {
-	put_event(writer, track, time, PF_TYPE_COUNTER, NULL, &(struct pf_arg)PF_ARG_NUMBER(NULL, value));
+	put_event(writer, track, time, PF_TYPE_COUNTER, NULL,
+		  &(struct pf_arg)PF_ARG_NUMBER(NULL, value));
 	pf_packet_end(writer);
 }
 

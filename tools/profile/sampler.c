@@ -29,7 +29,7 @@
 
 #define RATE_LIMIT "/proc/sys/kernel/perf_event_max_sample_rate"
 
-_Static_assert((int)KT_PROFILE_BLOCKED == SAMPLE_BLOCKED, "the states are the kernel's");
+static_assert((int)KT_PROFILE_BLOCKED == SAMPLE_BLOCKED, "the states are the kernel's");
 
 struct sampler {
 	struct sampler_config config;

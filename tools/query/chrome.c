@@ -3,13 +3,14 @@
 #include <stdio.h>
 
 #include "documents.h"
-#include "lib/embed.h"
 #include "lib/output.h"
 #include "print.h"
 
 #define FLUSH_SIZE 65536
 
-INCLUDE_TEXT(export_script, "query/export.sql");
+static const char export_script[] = {
+#embed "export.sql" suffix(, 0)
+};
 
 struct converter {
 	struct json json;

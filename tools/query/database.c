@@ -9,7 +9,6 @@
 #include "database.h"
 #include "input.h"
 #include "lib/diag.h"
-#include "lib/embed.h"
 #include "lib/escape.h"
 #include "lib/output.h"
 #include "progress.h"
@@ -17,7 +16,9 @@
 
 #define STEPS_BETWEEN_LOOKS 200000
 
-INCLUDE_TEXT(query_views, "query/views.sql");
+static const char query_views[] = {
+#embed "views.sql" suffix(, 0)
+};
 
 volatile sig_atomic_t database_interrupted;
 static uint64_t max_size;

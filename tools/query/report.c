@@ -4,15 +4,19 @@
 
 #include "documents.h"
 #include "flame/flame.h"
-#include "lib/embed.h"
 #include "lib/output.h"
 #include "plot.h"
 #include "print.h"
 
 #define MAX_FRAMES 1024
 
-INCLUDE_TEXT(report_style, "query/report.css");
-INCLUDE_TEXT(report_views, "query/report.sql");
+static const char report_style[] = {
+#embed "report.css" suffix(, 0)
+};
+
+static const char report_views[] = {
+#embed "report.sql" suffix(, 0)
+};
 
 struct report;
 

@@ -179,7 +179,8 @@ static void put_programs(struct buf *out)
 		const char *glob = flags.categories.items[i];
 		bool off = *glob == '-';
 
-		put_string(out, off ? "      disabled_categories" : "      enabled_categories", glob + off);
+		put_string(out, off ? "      disabled_categories" : "      enabled_categories",
+			   glob + off);
 		names_any |= !off;
 	}
 	if (names_any)

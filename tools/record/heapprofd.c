@@ -50,7 +50,8 @@ static int heapprofd_open(struct source *source)
 		status = heap_attach(profiler, (pid_t)MIN(config->pid[i], INT32_MAX));
 	status = status ?: tasks_for_each_running(&programs, attach, profiler);
 	if (!status && !command && !profiler->probed)
-		return fail(STATUS_USAGE, "%s needs a pid, a process_cmdline that is running, or -- CMD",
+		return fail(STATUS_USAGE,
+			    "%s needs a pid, a process_cmdline that is running, or -- CMD",
 			    source->type->name);
 
 	/* A dump holds only what has changed, so none may be overwritten. */

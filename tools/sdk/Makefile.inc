@@ -23,7 +23,8 @@ $(sdk)/ktrail.c: sdk/amalgamate $(sdk_sources) $(sdk_headers)
 	mv $@.new $@
 
 $(sdk)/ktrail.o: $(sdk)/ktrail.c
-	$(CC) -Wall -Wextra $(WERROR) -fPIC -fno-semantic-interposition $(CPPFLAGS) $(CFLAGS) -c -o $@ $<
+	$(CC) $(DIALECT) -Wall -Wextra $(WERROR) -fPIC -fno-semantic-interposition \
+		$(CPPFLAGS) $(CFLAGS) -c -o $@ $<
 
 # Its thread and its hooks on fork() and on threads' exits outlast any dlclose().
 $(sdk)/$(sdk_soname): $(sdk)/ktrail.o sdk/libktrail.map

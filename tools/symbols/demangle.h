@@ -2,8 +2,6 @@
 #ifndef KTRAIL_DEMANGLE_H
 #define KTRAIL_DEMANGLE_H
 
-#include <stdbool.h>
-
 /* A short mangled name can stand for gigabytes. One that needs more than this stays mangled. */
 #define DEMANGLED_SIZE 4096
 

@@ -5,7 +5,7 @@
 #include "lib/diag.h"
 #include "opencsd.h"
 
-_Static_assert(OCSD_VER_MAJOR == 1, "these are not the headers of the library that is loaded");
+static_assert(OCSD_VER_MAJOR == 1, "these are not the headers of the library that is loaded");
 
 #define FIND(library, name) (opencsd.name = dlsym(library, "ocsd_" #name))
 

@@ -11,7 +11,6 @@
 #include <fnmatch.h>
 #include <limits.h>
 #include <sched.h>
-#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 #include <stdio.h>

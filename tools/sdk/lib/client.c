@@ -26,7 +26,8 @@ static struct link {
 static char recorder_folders[2][sizeof(links->address.sun_path)];
 static bool client_runs;
 
-#define for_each_link(link) for (struct link *link = links; link < links + ARRAY_SIZE(links); link++)
+#define for_each_link(link) \
+	for (struct link *link = links; link < links + ARRAY_SIZE(links); link++)
 
 static bool link_is_open(const struct link *link)
 {
@@ -106,7 +107,8 @@ static void try_socket(const char *folder, const char *name)
 	memcpy(found.source, name, len);
 	if (strcmp(found.source, TRACK_EVENT_SOURCE) != 0 && !source_find(found.source))
 		return;
-	for_each_link(link) {
+	for_each_link(link)
+	{
 		if (!link->address.sun_family)
 			unused = link;
 		else if (!strcmp(link->address.sun_path, found.address.sun_path))
@@ -123,8 +125,10 @@ static void try_socket(const char *folder, const char *name)
 
 void client_look_around(void)
 {
-	for_each_link(link) {
-		if (link->address.sun_family && link->fd < 0 && access(link->address.sun_path, F_OK))
+	for_each_link(link)
+	{
+		if (link->address.sun_family && link->fd < 0 &&
+		    access(link->address.sun_path, F_OK))
 			link->address.sun_family = 0;
 	}
 	for (size_t i = 0; client_runs && i < ARRAY_SIZE(recorder_folders); i++) {
@@ -146,12 +150,14 @@ static void *run_client(void *unused)
 		size_t count = 0;
 
 		pthread_mutex_lock(&sdk_lock);
-		for_each_link(link) {
+		for_each_link(link)
+		{
 			if (link_is_open(link))
 				serve_link(link);
 		}
 		client_look_around();
-		for_each_link(link) {
+		for_each_link(link)
+		{
 			if (link_is_open(link))
 				fds[count++] = (struct pollfd){ link->fd, POLLIN, 0 };
 		}
@@ -180,7 +186,8 @@ void client_start(void)
 
 void client_forget(void)
 {
-	for_each_link(link) {
+	for_each_link(link)
+	{
 		if (link_is_open(link) && link_is_ours(link))
 			close(link->fd);
 		*link = (struct link){};

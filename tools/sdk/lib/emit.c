@@ -25,7 +25,8 @@ struct thread_state {
 };
 
 /* In any other model, a thread's first use of it could call malloc(). */
-static __thread struct thread_state *_Atomic this_thread __attribute__((tls_model("initial-exec")));
+static thread_local struct thread_state *_Atomic this_thread
+	__attribute__((tls_model("initial-exec")));
 static pthread_key_t thread_key;
 
 static void close_outlet(struct outlet *outlet)
@@ -124,7 +125,8 @@ static void copy_details(char *to, const struct ktrail_detail *details,
 			 const struct detail_record *heads, size_t count)
 {
 	for (; count--; to += heads->size, heads++, details++) {
-		char *text = copy_string(to + sizeof(*heads), details->name ?: "", heads->name_size);
+		char *text =
+			copy_string(to + sizeof(*heads), details->name ?: "", heads->name_size);
 
 		memcpy(to, heads, sizeof(*heads));
 		if (heads->text_size)

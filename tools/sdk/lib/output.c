@@ -244,13 +244,15 @@ int64_t ktrail_stop(struct ktrail_session *session)
 	return result;
 }
 
-#define for_each_output(session)                                              \
-	for (int slot = 0; slot < KTRAIL_MAX_SESSIONS; slot++)                \
-		for (struct ktrail_session *session = sdk_slots[slot]; session && session->output; session = NULL)
+#define for_each_output(session)                                                                   \
+	for (int slot = 0; slot < KTRAIL_MAX_SESSIONS; slot++)                                     \
+		for (struct ktrail_session *session = sdk_slots[slot]; session && session->output; \
+		     session = NULL)
 
 void outputs_start_sources(void)
 {
-	for_each_output(session) {
+	for_each_output(session)
+	{
 		sources_setup_wanted(session);
 		sources_start_all(session);
 	}
@@ -314,7 +316,8 @@ void outputs_finish(void)
 /* Their threads may have been in the middle of anything, so their memory is left alone. */
 void outputs_forget(void)
 {
-	for_each_output(session) {
+	for_each_output(session)
+	{
 		if (session != environment_session)
 			close(session->output->fd);
 		atomic_store(&output_rounds[slot].running, false);
