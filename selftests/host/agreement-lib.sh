@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-only
-# shellcheck shell=bash disable=SC2154 # $top and $tmp are lib.sh's
+# shellcheck shell=bash disable=SC2034,SC2154 # $top and $tmp are lib.sh's
 #
 # Comparing "ktrail query" with Perfetto's own reader, $TRACE_PROCESSOR.
 
@@ -32,4 +32,39 @@ readers_agree()
 	ktrail query --csv -q "$tmp/agreement.sql" "$1" | sort >"$tmp/ours"
 	diff "$tmp/theirs" "$tmp/ours" >"$tmp/difference" ||
 		fail "$1: < Perfetto, > ktrail"$'\n'"$(awk '/^[<>]/ && seen[$1 $2]++ < 3' "$tmp/difference")"
+}
+
+# Pieces of queries.
+problems="FROM stats WHERE value > 0 AND (severity != 'info' OR name = 'tokenizer_skipped_packets')"
+threads='JOIN thread_track t ON t.id = track_id JOIN thread USING (utid)'
+frames='JOIN stack_profile_callsite c ON c.id = callsite_id JOIN stack_profile_frame f ON f.id = c.frame_id'
+callers='JOIN stack_profile_callsite p ON p.id = c.parent_id JOIN stack_profile_frame g ON g.id = p.frame_id'
+
+arg()
+{
+	echo "extract_arg(arg_set_id, '$1')"
+}
+
+# trace_holds FILE [EXCUSED]: each line of input is "EXPECTED: QUERY", where the query gives one value.
+# In stats, only the names that match the glob EXCUSED may show a problem.
+trace_holds()
+{
+	local expected query lines=() wanted=() number
+
+	while IFS=: read -r expected query; do
+		wanted+=("$expected") lines+=("$query")
+	done < <(echo "0: count(*) $problems AND name NOT GLOB '${2-}'" && cat)
+	for number in "${!lines[@]}"; do
+		echo "UNION ALL SELECT 'fact $number=' || ifnull((SELECT ${lines[number]}), 'NULL')"
+	done >facts.sql
+
+	if [ -n "${TRACE_PROCESSOR-}" ]; then
+		readers_agree "$1" facts.sql
+	else
+		ktrail query --csv "$1" "SELECT '' $(<facts.sql)" >ours
+	fi
+	for number in "${!lines[@]}"; do
+		equal "${wanted[number]}" "$(sed -nE "s/^\"?fact $number=([^\"]*)\"?$/\1/p" ours)" \
+			"$1:${lines[number]}"
+	done
 }

@@ -10,39 +10,13 @@
 # shellcheck source=selftests/host/agreement-lib.sh
 . "$(dirname "$0")/../host/agreement-lib.sh"
 
-problems="FROM stats WHERE value > 0 AND (severity != 'info' OR name = 'tokenizer_skipped_packets')"
-threads='JOIN thread_track t ON t.id = track_id JOIN thread USING (utid)'
-frames='JOIN stack_profile_callsite c ON c.id = callsite_id JOIN stack_profile_frame f ON f.id = c.frame_id'
-callers='JOIN stack_profile_callsite p ON p.id = c.parent_id JOIN stack_profile_frame g ON g.id = p.frame_id'
 workload="sched_slice JOIN thread USING (utid) WHERE name = 'ktrail-workload'"
 
-arg()
-{
-	echo "extract_arg(arg_set_id, '$1')"
-}
-
-# holds FILE [EXCUSED]: each line of input is "EXPECTED: QUERY", where the query gives one value.
-# In stats, only the names that match the glob EXCUSED may show a problem.
+# holds FILE [EXCUSED]: Perfetto's reader may be older than its use of zstd.
 holds()
 {
-	local expected query lines=() wanted=() number
-
-	while IFS=: read -r expected query; do
-		wanted+=("$expected") lines+=("$query")
-	done < <(echo "0: count(*) $problems AND name NOT GLOB '${2-}'" && cat)
-	for number in "${!lines[@]}"; do
-		echo "UNION ALL SELECT 'fact $number=' || ifnull((SELECT ${lines[number]}), 'NULL')"
-	done >facts.sql
-
-	if [[ ${TRACE_PROCESSOR-} && $1 != zstd* ]]; then
-		readers_agree "$RECORDINGS/$1" facts.sql
-	else
-		ktrail query --csv "$RECORDINGS/$1" "SELECT '' $(<facts.sql)" >ours
-	fi
-	for number in "${!lines[@]}"; do
-		equal "${wanted[number]}" "$(sed -nE "s/^\"?fact $number=([^\"]*)\"?$/\1/p" ours)" \
-			"$1:${lines[number]}"
-	done
+	[[ $1 != zstd* ]] || local TRACE_PROCESSOR=
+	trace_holds "$RECORDINGS/$1" "${@:2}"
 }
 
 # The kernel's tracer has rounded its times to microseconds, and took each a moment from ours.
