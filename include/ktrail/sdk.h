@@ -148,6 +148,8 @@ struct ktrail_module {
 
 void ktrail_module_get(struct ktrail_module *module);
 void ktrail_module_put(struct ktrail_module *module);
+/* Returns the sessions that record it. */
+unsigned int ktrail_enlist(struct ktrail_site *site);
 /* @details ends with KTRAIL_DETAIL_LAST. */
 void ktrail_emit(struct ktrail_site *site, enum ktrail_type type,
 		 const struct ktrail_detail *details);
@@ -208,7 +210,13 @@ static inline struct ktrail_detail ktrail_pointer_(const char *name, const void 
 		{ KTRAIL_UNSEEN_, 0, "" category, "" name, &ktrail_this_module_, NULL, { 0 } }
 /* clang-format on */
 
-#define KTRAIL_IS_ON_(site) __builtin_expect(__atomic_load_n(&(site).sessions, __ATOMIC_RELAXED), 0)
+static inline int ktrail_is_on_(struct ktrail_site *site)
+{
+	unsigned int sessions = __atomic_load_n(&site->sessions, __ATOMIC_RELAXED);
+
+	return __builtin_expect(sessions != 0, 0) &&
+	       (!(sessions & KTRAIL_UNSEEN_) || ktrail_enlist(site));
+}
 
 /* The array's size is negative if there are more than KTRAIL_MAX_DETAILS. */
 #define KTRAIL_EMIT_(site, type, ...)                                                     \
@@ -225,7 +233,7 @@ static inline struct ktrail_detail ktrail_pointer_(const char *name, const void 
 #define KTRAIL_EVENT_(type, category, name, ...)                       \
 	do {                                                           \
 		KTRAIL_SITE_(ktrail_site_, category, name);            \
-		if (KTRAIL_IS_ON_(ktrail_site_))                       \
+		if (ktrail_is_on_(&ktrail_site_))                      \
 			KTRAIL_EMIT_(ktrail_site_, type, __VA_ARGS__); \
 	} while (0)
 
@@ -243,11 +251,11 @@ static inline void ktrail_scope_ends_(struct ktrail_site **begun)
 #define KTRAIL_NAMED_SCOPE_(site, scope, category, name, ...)                            \
 	KTRAIL_SITE_(site, category, name);                                              \
 	struct ktrail_site *scope __attribute__((cleanup(ktrail_scope_ends_), unused)) = \
-		KTRAIL_IS_ON_(site) ? __extension__({                                    \
+		ktrail_is_on_(&site) ? __extension__({                                   \
 			KTRAIL_EMIT_(site, KTRAIL_TYPE_BEGIN, __VA_ARGS__);              \
 			&site;                                                           \
 		}) :                                                                     \
-				      NULL
+				       NULL
 
 #ifdef __cplusplus
 }

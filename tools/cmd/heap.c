@@ -24,7 +24,7 @@ static const struct opt heap_options[] = {
 	{ 'p', "pid", "PID", opt_count, &pid, "profile a running process, at a far higher cost" },
 	{ 'd', "duration", "TIME", opt_seconds, &duration_ns,
 	  "stop after TIME, such as 10s or 500ms" },
-	{ 0, "sample-bytes", "SIZE", opt_size, &interval,
+	{ 0, "sample-bytes", "SIZE", opt_bytes, &interval,
 	  "take a sample for each SIZE allocated (4096)" },
 	{ 0, "every", "TIME", opt_seconds, &every_ns, "also give results this often" },
 	{ 0, "total", NULL, opt_flag, &by_total,

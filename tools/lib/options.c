@@ -51,6 +51,11 @@ const char *opt_seconds(const char *arg, void *dest)
 	return parse_duration(arg, true, dest);
 }
 
+const char *opt_bytes(const char *arg, void *dest)
+{
+	return parse_bytes(arg, dest);
+}
+
 const char *opt_size(const char *arg, void *dest)
 {
 	return parse_size(arg, dest);

@@ -26,6 +26,7 @@ const char *opt_count(const char *arg, void *dest); /* unsigned int, above zero 
 const char *opt_time(const char *arg, void *dest); /* uint64_t, in ns; needs a unit */
 const char *opt_seconds(const char *arg, void *dest); /* the same, but "5" is 5s */
 const char *opt_size(const char *arg, void *dest); /* uint64_t, in bytes */
+const char *opt_bytes(const char *arg, void *dest); /* the same, but it needs no unit */
 
 /* What is left of the command line after the options. */
 struct args {

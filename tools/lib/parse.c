@@ -114,6 +114,12 @@ const char *parse_size(const char *str, uint64_t *bytes)
 	return parse_scaled(str, scale, bytes);
 }
 
+const char *parse_bytes(const char *str, uint64_t *bytes)
+{
+	return find_scale(str, size_units, 1) == 1 ? parse_scaled(str, 1, bytes) :
+						     parse_size(str, bytes);
+}
+
 const char *parse_cpus(const char *str, struct cpumask *mask)
 {
 	static const char not_a_list[] = "expected a list of CPUs, such as 0,2-5";

@@ -26,6 +26,8 @@ const char *parse_number(const char *str, uint64_t max, uint64_t *value);
 const char *parse_duration(const char *str, bool plain_seconds, uint64_t *ns);
 /* "512K", "1.5G" */
 const char *parse_size(const char *str, uint64_t *bytes);
+/* The same, but a plain number is bytes. */
+const char *parse_bytes(const char *str, uint64_t *bytes);
 /* "0,2-5" */
 const char *parse_cpus(const char *str, struct cpumask *mask);
 

@@ -240,7 +240,9 @@ void converter_take(void *context, const struct batch *batch)
 bool converter_read(struct converter *converter, size_t limit)
 {
 	bool more = drain_read(&converter->drain, limit, converter_take, converter);
-	const struct pf_arg count = PF_ARG_NUMBER("count", drain_new_drops(&converter->drain));
+	/* Drops come after the backlog that caused them. */
+	const struct pf_arg count =
+		PF_ARG_NUMBER("count", more ? 0 : drain_new_drops(&converter->drain));
 
 	if (count.number)
 		pf_instant(converter->writer, named_track(converter, OF_SLICES, 0, "Lost events"),

@@ -75,11 +75,12 @@ bool lane_renew(struct lane *lane, struct region *region)
 		return false;
 	}
 
+	/* Reading what its last writer left shows a race detector that that thread has finished. */
+	atomic_exchange(&chunk->used, 0);
 	chunk->label = (struct chunk_label){ .tid = gettid(),
 					     .abandoned = lane->abandoned,
 					     .abandoned_at = lane->abandoned_at };
 	prctl(PR_GET_NAME, chunk->label.thread);
-	atomic_store_explicit(&chunk->used, 0, memory_order_relaxed);
 	/* Pairs with the load in list_chunks(): the collector sees the label. */
 	atomic_store(&chunk->ticket, atomic_fetch_add(&region->tickets, 1) + 1);
 	*lane = (struct lane){ .chunk = chunk, .room = CHUNK_ROOM };

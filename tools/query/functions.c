@@ -137,6 +137,14 @@ static int64_t bound(sqlite3_context *context, bool last)
 	return best == NO_TIME ? 0 : best;
 }
 
+/* As in Perfetto, a trace of one moment lasts a nanosecond. */
+static int64_t end_bound(sqlite3_context *context)
+{
+	int64_t end = bound(context, true);
+
+	return end + (end && end < INT64_MAX && end == bound(context, false));
+}
+
 static void trace_start(sqlite3_context *context, int argc, sqlite3_value **argv)
 {
 	sqlite3_result_int64(context, bound(context, false));
@@ -144,12 +152,12 @@ static void trace_start(sqlite3_context *context, int argc, sqlite3_value **argv
 
 static void trace_end(sqlite3_context *context, int argc, sqlite3_value **argv)
 {
-	sqlite3_result_int64(context, bound(context, true));
+	sqlite3_result_int64(context, end_bound(context));
 }
 
 static void trace_dur(sqlite3_context *context, int argc, sqlite3_value **argv)
 {
-	sqlite3_result_int64(context, bound(context, true) - bound(context, false));
+	sqlite3_result_int64(context, end_bound(context) - bound(context, false));
 }
 
 struct percentile {

@@ -17,6 +17,7 @@ struct outlet {
 	struct ktrail_session *session;
 	struct lane lane;
 	uint32_t depth; /* the thread's open slices that are on record */
+	uint32_t given_up; /* those below them, whose ends will be dropped */
 };
 
 struct thread_state {
@@ -144,25 +145,36 @@ static inline int depth_change(enum ktrail_type type, const struct ktrail_detail
 	return (type == KTRAIL_TYPE_BEGIN) - (type == KTRAIL_TYPE_END);
 }
 
-/*
- * An end whose begin is not on record is left out. So after a drop, the open
- * slices are given up: a later end might otherwise close the wrong one.
- */
+/* After a begin or an end is dropped, a later end might otherwise close the wrong slice. */
+static __attribute__((noinline)) void give_up_slices(struct outlet *outlet, uint64_t time,
+						     int change)
+{
+	if (outlet->depth) {
+		outlet->lane.abandoned = outlet->depth;
+		outlet->lane.abandoned_at = time;
+	}
+	outlet->given_up += outlet->depth + change;
+	outlet->depth = 0;
+}
+
+/* An end whose begin is not on record is left out. */
 static inline struct event_record *reserve_event(struct outlet *outlet,
 						 const struct event_record *record, int change)
 {
 	struct event_record *to;
 
-	if (change < 0 && !outlet->depth)
+	if (__builtin_expect(change < 0 && !outlet->depth, 0)) {
+		if (outlet->given_up) {
+			outlet->given_up--;
+			atomic_fetch_add(&outlet->session->region->dropped, 1);
+		}
 		return NULL;
-	to = lane_reserve(&outlet->lane, outlet->session->region, record->size);
-	if (__builtin_expect(!!to, 1)) {
-		outlet->depth += change;
-	} else if (outlet->depth && change) {
-		outlet->lane.abandoned = outlet->depth;
-		outlet->lane.abandoned_at = record->time;
-		outlet->depth = 0;
 	}
+	to = lane_reserve(&outlet->lane, outlet->session->region, record->size);
+	if (__builtin_expect(!!to, 1))
+		outlet->depth += change;
+	else if (change)
+		give_up_slices(outlet, record->time, change);
 	return to;
 }
 
@@ -237,10 +249,8 @@ static __attribute__((noinline)) void write_detailed(const struct ktrail_site *s
 void ktrail_emit(struct ktrail_site *site, enum ktrail_type type,
 		 const struct ktrail_detail *details)
 {
-	unsigned int slots = __atomic_load_n(&site->sessions, __ATOMIC_RELAXED);
+	unsigned int slots = __atomic_load_n(&site->sessions, __ATOMIC_RELAXED) & ~KTRAIL_UNSEEN_;
 
-	if (__builtin_expect(slots & KTRAIL_UNSEEN_, 0))
-		slots = site_enlist(site);
 	if (!slots)
 		return;
 	if (details->type)

@@ -35,8 +35,6 @@ void session_put(struct ktrail_session *session);
 /* sites.c */
 void sites_start(const struct ktrail_session *session);
 void sites_stop(const struct ktrail_session *session);
-/* Returns the sessions that record it. For signal handlers too. */
-unsigned int site_enlist(struct ktrail_site *site);
 void sites_lock_for_fork(void);
 void sites_unlock_after_fork(bool in_child);
 

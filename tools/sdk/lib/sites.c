@@ -69,7 +69,7 @@ void sites_stop(const struct ktrail_session *session)
 }
 
 /* Several threads may do this for one site at once. None waits for another. */
-unsigned int site_enlist(struct ktrail_site *site)
+unsigned int ktrail_enlist(struct ktrail_site *site)
 {
 	struct ktrail_site **list = &site->module->sites;
 	bool first;
