@@ -1,5 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Finding the allocator among the files that a process has mapped. */
+#include <fcntl.h>
+#include <inttypes.h>
+#include <stdlib.h>
+
 #include "allocator.h"
 #include "lib/diag.h"
 #include "symbols/changes.h"
@@ -7,7 +11,6 @@
 
 struct search {
 	struct allocator *found;
-	int root;
 	bool is_replacement; /* what has been found is not the C library */
 };
 
@@ -53,11 +56,14 @@ static void consider(void *context, const struct change *map)
 	struct search *search = context;
 	struct allocator file = { .fd = -1 };
 	struct stat st;
+	char *link;
 
 	if (map->kind != CHANGE_MAP || search->is_replacement || *map->name != '/')
 		return;
-	file.fd = open_found(find_in_root(search->root, map->name, 0), &st);
-	if (file.fd >= 0 && st.st_ino == map->inode)
+	link = xasprintf("/proc/%d/map_files/%" PRIx64 "-%" PRIx64, map->pid, map->start, map->end);
+	file.fd = open_found(open(link, O_PATH | O_CLOEXEC), &st);
+	free(link);
+	if (file.fd >= 0)
 		file.elf = elf_begin_checked(file.fd, &st);
 	if (file.elf && allocator_offset(&file, "malloc") && allocator_offset(&file, "free")) {
 		search->is_replacement = !skip_prefix(basename(map->name), "libc.so");
@@ -70,15 +76,12 @@ static void consider(void *context, const struct change *map)
 
 int allocator_find(struct allocator *allocator, pid_t pid)
 {
-	struct search search = { .found = allocator, .root = open_root(pid) };
+	struct search search = { .found = allocator };
 
 	*allocator = (struct allocator){ .fd = -1 };
+	elf_version(EV_CURRENT);
 	proc_scan(pid, 0, consider, &search);
-	close_if_open(search.root);
 	if (!allocator->elf)
-		return fail(
-			STATUS_FAILED,
-			"process %d has no malloc() in any file that can be read; that takes root",
-			pid);
+		return fail(STATUS_FAILED, "process %d has no malloc() in any of its files", pid);
 	return STATUS_OK;
 }

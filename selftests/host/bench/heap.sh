@@ -48,4 +48,4 @@ compare python3 /usr/bin/python3 -c 'import ast, glob
 for path in sorted(glob.glob("/usr/lib/python3*/*.py")) * 2: ast.parse(open(path, "rb").read())'
 # heaptrack does not follow a child, so this runs the compiler proper.
 gcc -E -std=gnu23 "$(dirname "$(command -v ktrail)")/libktrail/ktrail.c" -o input.i
-compare gcc "$(gcc -print-prog-name=cc1)" -quiet -O2 -std=gnu23 input.i -o /dev/null
+compare gcc "$(gcc -print-prog-name=cc1)" -quiet -O2 -std=gnu23 -fpreprocessed input.i -o /dev/null
