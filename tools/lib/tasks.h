@@ -6,8 +6,6 @@
 
 #include "util.h"
 
-#include "util.h"
-
 /* The files that limit one kind of tracing to some tasks. */
 struct pid_filter {
 	const char *only;
