@@ -9,6 +9,7 @@ export DESTDIR PREFIX SUITES JOBS
 STOCK_KERNELS	:= 6.1 6.12 6.12-rt 7.3 arm64
 PEERS		:= bpftrace linux-perf stress-ng trace-cmd
 GUEST		:= selftests/guest
+CPUS		:= $(shell nproc)
 
 MAKEFLAGS += --no-print-directory
 
@@ -45,8 +46,8 @@ test-recordings: ## record in a guest, and read the files with TRACE_PROCESSOR a
 
 test-unit:
 	@$(GUEST)/provision
-	@$(if $(SUITES),,$(MAKE) -C selftests unit)
-	@$(MAKE) -C selftests host
+	@$(if $(SUITES),,$(MAKE) -j $(CPUS) -C selftests unit)
+	@$(MAKE) -j $(CPUS) -C selftests host
 
 test-peers: ## compare with other tracers, on KERNEL (default: 6.12)
 	@scripts/need-packages $(PEERS)

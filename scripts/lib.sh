@@ -90,20 +90,16 @@ project_version()
 passed=0
 failed=0
 
-# tally NAME CMD...: run one step of many. A step whose last line is a tally of
-# its own adds that; any other counts as one test.
+# tally NAME CMD...: run one step of many. A step that prints tallies of its own
+# adds those; any other counts as one test.
 tally()
 {
-	local log status=0 start=$SECONDS counts='^([0-9]+) passed, ([0-9]+) failed'
-	local good=1 bad=0
+	local log status=0 start=$SECONDS good bad
 
 	log=$(mktemp)
 	"${@:2}" 2>&1 | tee "$log" || status=$?
-	if [[ $(grep -v '^make.*\*\*\*' "$log" | tail -n 1) =~ $counts ]]; then
-		good=${BASH_REMATCH[1]} bad=${BASH_REMATCH[2]}
-	elif [ "$status" != 0 ]; then
-		good=0
-	fi
+	read -r good bad < <(sed -nE 's/^(# )?([0-9]+) passed, ([0-9]+) failed.*/\2 \3/p' "$log" |
+		awk -v status="$status" '{ good += $1; bad += $2 } END { print NR ? good : !status, bad + 0 }')
 	rm "$log"
 	[[ $status = 0 || $bad != 0 ]] || bad=1
 

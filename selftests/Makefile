@@ -39,6 +39,8 @@ all: helpers modules
 
 helpers: $(helpers)
 
+programs: $(helpers) $(units) $(fuzzers) $(benches)
+
 -include $(wildcard */*.mk)
 
 compile = mkdir -p $(@D) && $(CC) $(CFLAGS) $(FLAGS) $(1) -o $@ $(filter %.c,$^) $(LDLIBS)
@@ -103,11 +105,11 @@ modules:
 
 # Suites that name their guest or their kernels are for the throw-away guests only.
 run_tests: all
-	@PATH=$(O):$(top)/tools:$$PATH ./run \
-		$$(find ktrail -name '*.sh' -executable | sort | xargs grep -LE '^# (guest|kernels):')
+	@PATH=$(O):$(top)/tools:$$PATH JOBS=1 ./run \
+		$$(grep -LE '^# (guest|kernels):' $(call scripts,ktrail))
 
 clean:
 	rm -rf $(O)
 
-.PHONY: all helpers unit host-programs host host-peers host-recordings fuzz run-fuzzers bench-host modules \
+.PHONY: all helpers programs unit host-programs host host-peers host-recordings fuzz run-fuzzers bench-host modules \
 	run_tests clean
