@@ -44,9 +44,9 @@ int converter_open(struct converter *converter, struct pf_writer *writer, int pi
 {
 	static uint64_t seed;
 
+	converter->writer = writer;
 	if (!seed && getrandom(&seed, sizeof(seed), GRND_INSECURE) < 0)
 		return -1;
-	converter->writer = writer;
 	converter->tracks.value_size = sizeof(struct pf_track);
 	converter->secret = dict_mix(dict_mix(seed, pid), birth);
 	converter->process = (struct pf_track){

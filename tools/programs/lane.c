@@ -12,7 +12,8 @@
 /* A collector that frees nothing for five seconds is stopped, or stuck. */
 #define ROOM_PAUSES (5 * NSEC_PER_SEC / ROOM_PAUSE_NS)
 
-static struct shared_chunk *claim_chunk(struct region *region)
+/* Returns its index, or -1. */
+static int claim_chunk(struct region *region)
 {
 	for (size_t word = 0; word < ARRAY_SIZE(region->claimed); word++) {
 		uint64_t claimed = atomic_load(&region->claimed[word]);
@@ -22,25 +23,25 @@ static struct shared_chunk *claim_chunk(struct region *region)
 
 			claimed = atomic_fetch_or(&region->claimed[word], 1ULL << bit);
 			if (!(claimed >> bit & 1))
-				return &region->chunks[word * REGION_WORD_BITS + bit];
+				return (int)word * REGION_WORD_BITS + bit;
 		}
 	}
-	return NULL;
+	return -1;
 }
 
 /* After one wait in vain, no thread waits again until the collector has shown signs of life. */
-static struct shared_chunk *await_chunk(struct region *region)
+static int await_chunk(struct region *region)
 {
 	const struct timespec pause = { .tv_nsec = ROOM_PAUSE_NS };
 	uint32_t seen = atomic_load(&region->freed);
 
 	for (uint64_t pauses = 0;; pauses++) {
 		uint32_t freed = atomic_load(&region->freed);
-		struct shared_chunk *chunk = claim_chunk(region);
+		int index = claim_chunk(region);
 
-		if (chunk || region->drops || atomic_load(&region->abandoned) ||
+		if (index >= 0 || region->drops || atomic_load(&region->abandoned) ||
 		    atomic_load(&region->stuck_at) == freed + 1)
-			return chunk;
+			return index;
 		if (freed != seen) {
 			seen = freed;
 			pauses = 0;
@@ -65,16 +66,17 @@ void lane_close(struct lane *lane)
 bool lane_renew(struct lane *lane, struct region *region)
 {
 	struct shared_chunk *chunk;
-	int saved = errno;
+	int saved = errno, index;
 
 	lane_close(lane);
-	chunk = await_chunk(region);
+	index = await_chunk(region);
 	errno = saved;
-	if (!chunk) {
+	if (index < 0) {
 		atomic_fetch_add_explicit(&region->dropped, 1, memory_order_relaxed);
 		return false;
 	}
 
+	chunk = &region->chunks[index];
 	/* Reading what its last writer left shows a race detector that that thread has finished. */
 	atomic_exchange(&chunk->used, 0);
 	chunk->label = (struct chunk_label){ .tid = gettid(),
