@@ -271,6 +271,15 @@ static void calls(void)
 	run_threads(call_kernel, 2, NULL);
 }
 
+static void frames(void)
+{
+	for (long i = 0; i < number; i++) {
+		KTRAIL_SCOPE("test", "frame");
+
+		usleep(10000);
+	}
+}
+
 static struct region *find_region(void)
 {
 	FILE *maps = fopen("/proc/self/maps", "r");
@@ -369,13 +378,11 @@ int main(int argc, char **argv)
 		const char *name;
 		void (*run)(void);
 	} scenarios[] = {
-		{ "threads", threads },	  { "strings", strings },
-		{ "signals", signals },	  { "forks", forks },
-		{ "plain", plain },	  { "crashes", crashes },
-		{ "floods", floods },	  { "source", source },
-		{ "sessions", sessions }, { "triggers", triggers },
-		{ "calls", calls },	  { "lies", lies },
-		{ "cost", cost },	  { "shared_cost", shared_cost },
+		{ "threads", threads },	  { "strings", strings }, { "signals", signals },
+		{ "forks", forks },	  { "plain", plain },	  { "crashes", crashes },
+		{ "floods", floods },	  { "source", source },	  { "sessions", sessions },
+		{ "triggers", triggers }, { "calls", calls },	  { "lies", lies },
+		{ "frames", frames },	  { "cost", cost },	  { "shared_cost", shared_cost },
 	};
 
 	number = argc > 2 ? strtol(argv[2], NULL, 10) : 0;
