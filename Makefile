@@ -62,6 +62,13 @@ test-all: ## run the suites on every kernel, then test-install
 	@$(MAKE) test KERNEL="debug $(STOCK_KERNELS)"
 	@$(MAKE) test-install
 
+torture: ## everything at once, for MINUTES (10) from SEED, on KERNEL (default: debug 6.12-rt)
+	@scripts/need-packages $(PEERS)
+	@set -e; seconds=$$((60 * $(or $(MINUTES),10))); for kernel in $(or $(KERNEL),debug 6.12-rt); do \
+		$(GUEST)/run -k $$kernel --timeout $$((seconds + 900)) -- env TORTURE_SECONDS=$$seconds \
+			TORTURE_SEED=$(or $(SEED),$(shell date +%s)) selftests/ktrail/torture.sh; \
+	done
+
 build-all: ## build for every stock kernel
 	@set -e; for kernel in $(STOCK_KERNELS); do $(GUEST)/build $$kernel; done
 
@@ -85,4 +92,4 @@ help:
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  %-14s%s\n", $$1, $$2 }' Makefile
 
 .PHONY: all modules tools install uninstall deb demo test test-recordings test-unit test-peers test-install \
-	test-all build-all bench lint format clean help
+	test-all torture build-all bench lint format clean help
