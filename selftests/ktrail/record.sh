@@ -8,6 +8,7 @@
 
 test_markers_are_copied_on_request()
 {
+	put buffer_size_kb 64
 	put "$ktrail/trace_marker" unwanted
 	put options/copy_trace_marker 1
 	put "$ktrail/trace_marker" wanted
@@ -60,6 +61,35 @@ test_sessions_keep_apart_and_tidy_up()
 	has 'for both' "$tmp/first"
 	lacks 'too early' "$tmp/first"
 	has 'too early' "$tmp/second"
+}
+
+# The recorder looks at the child before its exec, and is stopped until it has gone.
+test_a_child_has_its_last_name()
+{
+	mkfifo "$tmp/go"
+	background -o "$tmp/trace" -e sched_process_exec
+	(read -r <"$tmp/go" && exec ktrail-workload syscalls 1 >/dev/null) &
+	ktrail clone "$session" -o /dev/null
+	kill -STOP "$session"
+	put "$tmp/go" now
+	wait $!
+	kill -CONT "$session"
+	ktrail stop "$session"
+	exits 0 ktrail query "$tmp/trace" --assert "SELECT name = 'ktrail-workload', name FROM thread WHERE tid = $!"
+}
+
+test_a_cpu_that_comes_online_is_recorded()
+{
+	local online=/sys/devices/system/cpu/cpu1/online
+
+	need_cpus 2
+	[ -w "$online" ] || skip "CPU 1 cannot go offline"
+	trap 'put /sys/devices/system/cpu/cpu1/online 1' EXIT
+	put "$online" 0
+	exits 0 ktrail record -o "$tmp/trace" -- bash -c "echo 1 >$online; taskset -c 1 ktrail-workload pipes 50"
+	exits 0 ktrail query "$tmp/trace" --assert "SELECT count(*) >= 50 FROM sched_slice JOIN thread USING (utid)
+		WHERE cpu = 1 AND name = 'ktrail-workload'"
+	left_nothing
 }
 
 run_tests

@@ -12,10 +12,9 @@
 
 workload="sched_slice JOIN thread USING (utid) WHERE name = 'ktrail-workload'"
 
-# holds FILE [EXCUSED]: Perfetto's reader may be older than its use of zstd.
+# holds FILE [EXCUSED]
 holds()
 {
-	[[ $1 != zstd* ]] || local TRACE_PROCESSOR=
 	trace_holds "$RECORDINGS/$1" "${@:2}"
 }
 
@@ -61,6 +60,7 @@ test_graph()
 		1: dur >= 3000000 FROM slice WHERE name = 'graph_a'
 		graph_a: a.name FROM slice b JOIN slice a ON a.id = b.parent_id WHERE b.name = 'graph_b' AND b.dur >= 2000000
 		5: count(DISTINCT depth) FROM slice $threads WHERE slice.name = 'graph_recurse' AND dur >= 100000
+		6: count(*) FROM slice m, slice c WHERE m.name = 'both' AND c.name IN ('graph_a', 'graph_recurse') AND c.ts BETWEEN m.ts AND m.ts + m.dur
 	EOF
 	need_trace_processor
 }
@@ -149,10 +149,17 @@ test_full_disk()
 	need_trace_processor
 }
 
-# Perfetto 47 has no zstd.
+# A reader that is older than Perfetto's use of zstd finds nothing in the file.
 test_zstd()
 {
-	holds zstd.pftrace <<<"1: count(*) > 500 FROM $workload"
+	local fact="1: count(*) > 500 FROM $workload"
+
+	TRACE_PROCESSOR='' holds zstd.pftrace <<<"$fact"
+	need_trace_processor
+	echo 'SELECT count(*) > 0 AS has_rows FROM sched_slice' >sql
+	"$TRACE_PROCESSOR" -q sql "$RECORDINGS/zstd.pftrace" >rows 2>err || :
+	grep -qx 1 rows || skip "ktrail reads it, but this TRACE_PROCESSOR has no zstd"
+	holds zstd.pftrace <<<"$fact"
 }
 
 run_tests

@@ -42,9 +42,10 @@ test_events()
 test_graph()
 {
 	load ktrail_graph_test
-	exits 0 ktrail record -o graph.pftrace --graph graph_a,graph_recurse \
-		-l 'graph_*:mod:ktrail_graph_test' -e workqueue_execute_start,workqueue_execute_end -- \
-		bash -c "echo 1000 >$graph/spin; echo 5 >$graph/recurse"
+	exits 0 ktrail record -o graph.pftrace --graph graph_a,graph_recurse,vfs_write \
+		-l 'graph_*:mod:ktrail_graph_test,vfs_write' -e workqueue_execute_start,workqueue_execute_end -- \
+		bash -c "exec 3>$ktrail/trace_marker; echo 'B|1|both' >&3
+			echo 1000 >$graph/spin; echo 5 >$graph/recurse; echo E >&3"
 	rmmod ktrail_graph_test
 }
 

@@ -8,12 +8,12 @@
 #include <stdlib.h>
 
 #include "bundler.h"
+#include "markers.h"
 #include "perfetto/wire.h"
 #include "session.h"
 
 #define COMM_SIZE 16
 #define NAME_SLOT_BITS 10
-#define MARKER_PHASES "BECSFINGH"
 #define NO_TASK (-1)
 #define NO_EVENT UINT32_MAX
 
@@ -51,9 +51,10 @@ struct bundler {
 	struct layout on_switch;
 	struct layout on_waking;
 	uint32_t rename_id;
+	uint32_t newtask_id;
+	uint32_t newtask_pid; /* an offset */
 	struct cpu_state *cpus;
-	struct pf_track markers;
-	struct buf plain_markers; /* a struct feed_record, then its data, for each */
+	struct markers markers;
 
 	/* The open bundle. */
 	struct buf *out; /* NULL if there is none */
@@ -99,14 +100,18 @@ struct bundler *bundler_new(struct source *source, struct encoder *encoder, unsi
 						     "prev_state" };
 	static const char *const waking_fields[] = { "comm", "pid", "prio", "target_cpu" };
 	const struct tep_event *rename = encoder_format(encoder, PF_FTRACE_TASK_RENAME);
+	struct tep_event *newtask = encoder_format(encoder, PF_FTRACE_TASK_NEWTASK);
 	struct bundler *b = xzalloc(1, sizeof(*b));
 
 	b->rename_id = rename ? (uint32_t)rename->id : NO_EVENT;
+	b->newtask_id = NO_EVENT;
+	if (rename && newtask && find_field(newtask, "pid", sizeof(int), &b->newtask_pid))
+		b->newtask_id = newtask->id;
 	b->writer = source->writer;
 	b->encoder = encoder;
 	b->seen = session_seen(source->session);
 	b->cpus = xzalloc(nr_cpus, sizeof(*b->cpus));
-	b->markers.name = "Markers";
+	b->markers.beside_graph = encoder_format(encoder, PF_FTRACE_GRAPH_ENTRY);
 	b->on_switch = find_layout(compact ? encoder_format(encoder, PF_FTRACE_SCHED_SWITCH) : NULL,
 				   switch_fields, sizeof(int64_t));
 	b->on_waking = find_layout(encoder_format(encoder, PF_FTRACE_SCHED_WAKING), waking_fields,
@@ -118,7 +123,7 @@ void bundler_free(struct bundler *b)
 {
 	if (!b)
 		return;
-	buf_free(&b->plain_markers);
+	markers_free(&b->markers);
 	buf_free(&b->names);
 	free(b->cpus);
 	free(b);
@@ -156,34 +161,6 @@ static void put_columns(struct bundler *b)
 	wire_end(b->out, start);
 }
 
-/* Perfetto takes a marker that is not in its own form for an error. Those become instants. */
-static bool is_plain_marker(const struct feed_record *record)
-{
-	const char *text = feed_text(record);
-
-	return text && strcmp(text, "E\n") != 0 &&
-	       !(*text && strchr(MARKER_PHASES, *text) && text[1] == '|');
-}
-
-static void write_plain_markers(struct bundler *b)
-{
-	struct feed_record record;
-
-	for (size_t at = 0; at < b->plain_markers.len; at += sizeof(record) + record.size) {
-		struct pf_event event = { .category = PF_CATEGORY_MARKER, .nr_args = 1 };
-		char *text;
-
-		memcpy(&record, b->plain_markers.data + at, sizeof(record));
-		record.common = (void *)(b->plain_markers.data + at + sizeof(record));
-		text = feed_text(&record);
-		*(strrchr(text, '\n') ?: strchr(text, '\0')) = '\0';
-		event.name = text;
-		event.args = &(struct pf_arg)PF_ARG_NUMBER("tid", record.common->pid);
-		pf_instant(b->writer, &b->markers, record.time, &event);
-	}
-	b->plain_markers.len = 0;
-}
-
 void bundler_flush(struct bundler *b)
 {
 	if (!b->out)
@@ -193,7 +170,7 @@ void bundler_flush(struct bundler *b)
 	wire_end(b->out, b->start);
 	pf_packet_end(b->writer);
 	b->out = NULL;
-	write_plain_markers(b);
+	markers_write(&b->markers, b->writer);
 }
 
 /* Names that share a slot are stored again, which is harmless. */
@@ -254,13 +231,11 @@ static void put_in_full(struct bundler *b, struct feed_record record)
 	/* After an exec, a process has other arguments too. */
 	if (record.common->id == b->rename_id)
 		seen_renew(b->seen, record.common->pid);
+	else if (record.common->id == b->newtask_id)
+		seen_birth(b->seen, int_at(&record, b->newtask_pid));
 	seen_add(b->seen, record.common->pid);
-	if (is_plain_marker(&record)) {
-		buf_add(&b->plain_markers, &record, sizeof(record));
-		buf_add(&b->plain_markers, record.common, record.size);
-	} else {
+	if (!markers_hold(&b->markers, &record))
 		encoder_put(b->encoder, b->out, &record);
-	}
 }
 
 void bundler_take(struct feed_page *page, void *bundler)

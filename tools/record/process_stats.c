@@ -25,8 +25,7 @@ struct process_stats {
 	struct seen *seen;
 	struct period describing;
 	struct period polling;
-	struct dict
-		polled; /* the counters of the last poll, packed, so that only changes are written */
+	struct dict polled; /* the last poll's counters, packed: only changes are written */
 	Pf__ProcessTree *tree;
 	bool command_described;
 };
@@ -93,7 +92,8 @@ static void describe(struct process_stats *own, uint32_t tid)
 	char *path = xasprintf("/proc/%u/status", tid), *status = file_read(AT_FDCWD, path);
 	uint32_t tgid = status ? find_number(status, "Tgid:") : 0;
 	char comm[64], **argv = command_if_first(own, tid);
-	bool named = own->config->record_thread_names && !argv;
+	/* A name read between a fork and an exec would outlast the right one, in the same way. */
+	bool named = own->config->record_thread_names && !argv && !seen_has(own->seen->born, tid);
 	size_t len = tgid ? read_proc(tid, "comm", comm, sizeof(comm)) : 0;
 
 	if (len) {

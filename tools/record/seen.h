@@ -15,6 +15,7 @@
 struct seen {
 	uint64_t known[SEEN_WORDS]; /* mentioned, whether described yet or not */
 	uint64_t waiting[SEEN_WORDS]; /* still to be described */
+	uint64_t born[SEEN_WORDS]; /* its events have every name that it has had */
 	uint32_t end; /* no word from here on has a bit set */
 };
 
@@ -29,14 +30,27 @@ static inline void seen_renew(struct seen *seen, uint32_t tid)
 		seen->end = word + 1;
 }
 
+static inline bool seen_has(const uint64_t *bits, uint32_t tid)
+{
+	return bits[tid / SEEN_WORD_BITS % SEEN_WORDS] >> tid % SEEN_WORD_BITS & 1;
+}
+
 static inline void seen_add(struct seen *seen, uint32_t tid)
 {
-	if (!(seen->known[tid / SEEN_WORD_BITS % SEEN_WORDS] >> tid % SEEN_WORD_BITS & 1))
+	if (!seen_has(seen->known, tid))
 		seen_renew(seen, tid);
+}
+
+/* A PID may be used again, so this too has it described afresh. */
+static inline void seen_birth(struct seen *seen, uint32_t tid)
+{
+	seen->born[tid / SEEN_WORD_BITS % SEEN_WORDS] |= 1ULL << tid % SEEN_WORD_BITS;
+	seen_renew(seen, tid);
 }
 
 static inline void seen_forget(struct seen *seen)
 {
+	memset(seen->born, 0, seen->end * sizeof(*seen->born));
 	memset(seen->known, 0, seen->end * sizeof(*seen->known));
 }
 
