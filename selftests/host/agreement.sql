@@ -6,7 +6,7 @@
 --
 -- They step round the quirks of version 47: it mixes up "int" and "uint" between equal sets of
 -- arguments, takes an event's flags for a nameless event, and knows neither steal time nor the
--- function of a work item that ends.
+-- function of a work item that ends or is activated. Its interrupts' counters all have one name.
 
 -- processes
 SELECT json_array(p.pid, p.name, p.cmdline, p.uid, p.start_ts, p.end_ts, parent.pid)
@@ -73,8 +73,8 @@ SELECT json_array(source.ts, source.name, target.ts, target.name)
 FROM flow JOIN slice source ON source.id = slice_out JOIN slice target ON target.id = slice_in
 
 -- counters
-SELECT json_array(ts, name, unit, value) FROM counter JOIN counter_track t ON t.id = track_id
-WHERE name != 'cpu.times.steal_ns'
+SELECT json_array(ts, substr(name, 1, instr(name || ' (id: ', ' (id: ') - 1), unit, value)
+FROM counter JOIN counter_track t ON t.id = track_id WHERE name != 'cpu.times.steal_ns'
 
 -- counters_of_processes
 SELECT json_array(pid, t.name, count(*), min(value), max(value))
@@ -121,7 +121,8 @@ WHERE e.name IS NOT NULL
 
 -- arguments_of_events
 SELECT json_array(name, key, int_value, string_value, count(*))
-FROM ftrace_event JOIN args USING (arg_set_id) WHERE name != 'workqueue_execute_end'
+FROM ftrace_event JOIN args USING (arg_set_id)
+WHERE name NOT IN ('workqueue_execute_end', 'workqueue_activate_work')
 GROUP BY name, key, int_value, string_value
 
 -- extracted_arguments

@@ -5,15 +5,26 @@
 
 # shellcheck source=selftests/host/lib.sh
 . "$(dirname "$0")/lib.sh"
+# shellcheck source=selftests/host/agreement-lib.sh
+. "$(dirname "$0")/agreement-lib.sh"
 
 memory='data_sources { config { name: "linux.sys_stats" sys_stats_config {
 	meminfo_period_ms: 10 meminfo_counters: MEMINFO_MEM_TOTAL } } }'
+
+stop_sessions()
+{
+	local socket
+
+	for socket in run/*; do
+		[ ! -S "$socket" ] || ktrail stop "${socket#*/}"
+	done
+}
 
 enter_test()
 {
 	cd "$tmp" || exit
 	export KTRAIL_RUNTIME_DIR=$tmp/run
-	trap 'for socket in run/*; do [ ! -S "$socket" ] || ktrail stop "${socket#*/}"; done' EXIT
+	trap stop_sessions EXIT
 }
 
 # record TEXT ARGUMENT...: with that config, to the file "trace"
@@ -60,6 +71,7 @@ test_configs_as_people_type_them()
 	reads err ''
 	is_good trace
 	equal 600 "$(stat -c %a trace)" mode
+	record "# a line that ends with CR alone\r$memory duration_ms: 1"
 }
 
 test_mistakes_are_placed_and_the_nearest_name_given()
@@ -95,6 +107,9 @@ test_what_ktrail_lacks_is_named()
 	has 'data source android.log is not supported' err
 	is_good trace
 
+	record "$memory duration_ms: 1 data_sources { config { name: 'gpu.counters' } }" 2>err
+	has "data source gpu.counters is not ktrail's, and no program had it" err
+
 	rm trace
 	fails_with 'no data source that is supported' record 'data_sources { config { name: "android.log" } }'
 	[ ! -e trace ] || fail "a failed start left a file"
@@ -120,6 +135,32 @@ test_options_that_contradict()
 	ktrail record --print-config --name 'a"b' -d 2 >config
 	has '^unique_session_name: "a\\042b"$' config
 	has '^duration_ms: 2000$' config
+}
+
+test_programs_are_in_the_default_config()
+{
+	ktrail record --print-config >config
+	has 'name: "track_event"' config
+	lacks 'heapprofd|_categories' config
+	ktrail record --print-config --categories 'net*,-net.slow' --heap | tr -s ' \n' ' ' >config
+	has ' enabled_categories: "net\*" disabled_categories: "net.slow" disabled_categories: "\*"' config
+	has 'name: "android.heapprofd"' config
+}
+
+# The kernel's timer softirq is its second, and has always run.
+test_interrupts_are_counted_one_by_one()
+{
+	local before after
+
+	before=$(awk '/^softirq / { print $4 }' /proc/stat)
+	((before)) || skip "this machine does not count softirqs"
+	record 'duration_ms: 1 data_sources { config { name: "linux.sys_stats" sys_stats_config {
+		stat_period_ms: 1000 stat_counters: STAT_SOFTIRQ_COUNTS } } }'
+	after=$(awk '/^softirq / { print $4 }' /proc/stat)
+	trace_holds trace <<-EOF
+		1: count(*) > 0 FROM counter JOIN counter_track t ON t.id = track_id WHERE name IN ('num_softirq', 'num_softirq (id: 1)') AND value BETWEEN $before AND $after
+		0: count(*) FROM counter_track WHERE name NOT GLOB 'num_softirq*'
+	EOF
 }
 
 test_a_command_gives_its_status()

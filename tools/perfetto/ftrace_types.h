@@ -4,7 +4,7 @@
 
 #include "lib/util.h"
 
-#define PF_MAX_EVENT_FIELDS 8
+#define PF_MAX_EVENT_FIELDS 9
 
 enum pf_kind {
 	PF_UNSIGNED,
@@ -25,7 +25,7 @@ struct pf_ftrace_type {
 
 /* Ends with an empty row. */
 extern const struct pf_ftrace_type pf_ftrace_types[];
-/* Those that ktrail only reads: their messages lack some of the kernel's fields. */
+/* Those that ktrail only reads: their messages lack some of the kernel's fields, or are too new. */
 extern const struct pf_ftrace_type pf_foreign_ftrace_types[];
 
 #endif /* KTRAIL_PERFETTO_FTRACE_TYPES_H */

@@ -173,6 +173,17 @@ static void add_cpu_times(struct import *import, const Pf__CpuTimes *cpu)
 	add_figures(import, COUNTER_CPU, cpu->cpu_id, figures, ARRAY_SIZE(figures));
 }
 
+static void add_interrupts(struct import *import, const char *kind, Pf__KeyValue **counts,
+			   size_t nr_counts)
+{
+	for (size_t i = 0; i < nr_counts; i++) {
+		uint32_t name = format_string(import, "%s (id: %u)", kind, counts[i]->key);
+
+		counter_add(import, track_get(import, COUNTER_GLOBAL, NONE, name),
+			    counts[i]->value);
+	}
+}
+
 static void add_sys_stats(struct import *import, const Pf__SysStats *stats)
 {
 	static const char *const pressures[] = {
@@ -198,6 +209,8 @@ static void add_sys_stats(struct import *import, const Pf__SysStats *stats)
 		add_vmstat(import, stats->vmstat[i]);
 	for (size_t i = 0; i < stats->n_cpu_stat; i++)
 		add_cpu_times(import, stats->cpu_stat[i]);
+	add_interrupts(import, "num_irq", stats->num_irq, stats->n_num_irq);
+	add_interrupts(import, "num_softirq", stats->num_softirq, stats->n_num_softirq);
 	add_figures(import, COUNTER_GLOBAL, NONE, totals, ARRAY_SIZE(totals));
 	for (size_t i = 0; i < stats->n_psi; i++) {
 		if (stats->psi[i]->resource < ARRAY_SIZE(pressures))

@@ -204,7 +204,8 @@ static void put_statistics(struct buf *out)
 		buf_puts(out, "      record_thread_names: true\n");
 	end_source(out);
 	begin_source(out, "linux.sys_stats", "sys_stats_config");
-	buf_puts(out, "      stat_period_ms: 250\n      meminfo_period_ms: 250\n");
+	buf_puts(out, "      stat_period_ms: 250\n      stat_counters: STAT_CPU_TIMES\n");
+	buf_puts(out, "      stat_counters: STAT_FORK_COUNT\n      meminfo_period_ms: 250\n");
 	for (const char *const *line = (const char *[]){ "MEM_TOTAL", "MEM_FREE", "MEM_AVAILABLE",
 							 "CACHED", "DIRTY", "SLAB", NULL };
 	     *line; line++)

@@ -47,7 +47,7 @@ static __printf(2, 3) bool refuse(struct parser *p, const char *fmt, ...)
 	return false;
 }
 
-static bool expected(struct parser *p, const char *what, const char *field)
+static bool lacks(struct parser *p, const char *what, const char *field)
 {
 	struct buf found = {};
 
@@ -69,11 +69,17 @@ static bool looking_at(const struct parser *p, const char *text)
 	return (size_t)(p->end - p->pos) >= strlen(text) && !memcmp(p->pos, text, strlen(text));
 }
 
+static void skip_comment(struct parser *p)
+{
+	while (p->pos < p->end && *p->pos != '\n' && *p->pos != '\r')
+		p->pos++;
+}
+
 static void skip_blanks(struct parser *p)
 {
 	while (p->pos < p->end) {
 		if (*p->pos == '#' || looking_at(p, "//"))
-			p->pos = memchr(p->pos, '\n', p->end - p->pos) ?: p->end;
+			skip_comment(p);
 		else if (isspace((uint8_t)*p->pos))
 			p->line += *p->pos++ == '\n';
 		else if (looking_at(p, UTF8_BOM))
@@ -196,7 +202,7 @@ static bool parse_bool(struct parser *p, const ProtobufCFieldDescriptor *field, 
 		if (!strcasecmp(buf_str(&p->text), words[i]))
 			return true;
 	}
-	return expected(p, "true or false for ", field->name);
+	return lacks(p, "true or false for ", field->name);
 }
 
 static bool parse_integer(struct parser *p, const ProtobufCFieldDescriptor *field, uint64_t *value)
@@ -209,7 +215,7 @@ static bool parse_integer(struct parser *p, const ProtobufCFieldDescriptor *fiel
 	errno = 0;
 	*value = strtoull(digits, &end, 0);
 	if (!isdigit((uint8_t)*digits) || *end)
-		return expected(p, "a whole number for ", field->name);
+		return lacks(p, "a whole number for ", field->name);
 	if (errno || *value > max || (digits > word && !is_signed))
 		return refuse(p, "%.*s is out of range for %s", MAX_SHOWN, word, field->name);
 	if (digits > word)
@@ -223,7 +229,7 @@ static bool parse_string(struct parser *p, const ProtobufCFieldDescriptor *field
 	size_t start = field ? wire_begin(p->out, field->id) : 0;
 
 	if (field && p->token != TOKEN_STRING)
-		return expected(p, "a string in quotes for ", field->name);
+		return lacks(p, "a string in quotes for ", field->name);
 	while (p->token == TOKEN_STRING) {
 		if (field)
 			buf_puts(p->out, buf_str(&p->text));
@@ -235,7 +241,8 @@ static bool parse_string(struct parser *p, const ProtobufCFieldDescriptor *field
 	return true;
 }
 
-static bool parse_fields(struct parser *p, const ProtobufCMessageDescriptor *message, int closer);
+static bool parse_fields(struct parser *p, const struct ProtobufCMessageDescriptor *message,
+			 int closer);
 
 static bool parse_message(struct parser *p, const ProtobufCFieldDescriptor *field)
 {
@@ -243,7 +250,7 @@ static bool parse_message(struct parser *p, const ProtobufCFieldDescriptor *fiel
 	int closer = p->token == '<' ? '>' : '}';
 
 	if (field && p->token != '{' && p->token != '<')
-		return expected(p, "'{' after ", field->name);
+		return lacks(p, "'{' after ", field->name);
 	if (++p->depth > MAX_DEPTH)
 		return refuse(p, "messages are nested more than %d deep", MAX_DEPTH);
 	if (!parse_fields(p, field ? field->descriptor : NULL, closer))
@@ -265,8 +272,8 @@ static bool parse_value(struct parser *p, const ProtobufCFieldDescriptor *field)
 	if (field ? field->type == PROTOBUF_C_TYPE_STRING : p->token == TOKEN_STRING)
 		return parse_string(p, field);
 	if (p->token != TOKEN_WORD)
-		return expected(p, field ? "a bare word or number for " : "a value",
-				field ? field->name : "");
+		return lacks(p, field ? "a bare word or number for " : "a value",
+			     field ? field->name : "");
 	if (!field)
 		return advance(p);
 
@@ -359,7 +366,7 @@ static bool parse_fields(struct parser *p, const ProtobufCMessageDescriptor *mes
 		if (p->token == TOKEN_END)
 			return refuse(p, "the bracket on line %u is never closed", opened);
 		if (p->token != TOKEN_WORD)
-			return expected(p, "a field's name", "");
+			return lacks(p, "a field's name", "");
 		if (!parse_field(p, message, &seen))
 			return false;
 		if ((p->token == ',' || p->token == ';') && !advance(p))

@@ -131,6 +131,26 @@ static void add_cpu_times(Pf__SysStats *stats, char *line)
 	PF_SET(times, steal_ns, take_ticks(&line));
 }
 
+/* @line has a total, then each interrupt's count. Those that have never come are left out. */
+static uint64_t read_interrupts(const char *line, Pf__KeyValue ***counts, size_t *nr_counts)
+{
+	char *rest;
+	uint64_t total = strtoull(line ?: "", &rest, 10);
+
+	for (uint32_t number = 0; *rest == ' ' && isdigit((uint8_t)rest[1]); number++) {
+		uint64_t count = strtoull(rest, &rest, 10);
+		Pf__KeyValue *own;
+
+		if (!count)
+			continue;
+		*counts = xrealloc(*counts, *nr_counts + 1, sizeof(void *));
+		own = (*counts)[(*nr_counts)++] = PF_NEW(key_value);
+		PF_SET(own, key, number);
+		PF_SET(own, value, count);
+	}
+	return total;
+}
+
 static int read_stat(unsigned int wanted, Pf__SysStats *stats)
 {
 	char *text = file_read(AT_FDCWD, "/proc/stat"), *rest = text, *line;
@@ -140,9 +160,13 @@ static int read_stat(unsigned int wanted, Pf__SysStats *stats)
 	if (wanted & 1 << PF__STAT__STAT_FORK_COUNT)
 		PF_SET(stats, num_forks, find_number(text, "processes "));
 	if (wanted & 1 << PF__STAT__STAT_IRQ_COUNTS)
-		PF_SET(stats, num_irq_total, find_number(text, "intr "));
+		PF_SET(stats, num_irq_total,
+		       read_interrupts(find_line(text, "intr "), &stats->num_irq,
+				       &stats->n_num_irq));
 	if (wanted & 1 << PF__STAT__STAT_SOFTIRQ_COUNTS)
-		PF_SET(stats, num_softirq_total, find_number(text, "softirq "));
+		PF_SET(stats, num_softirq_total,
+		       read_interrupts(find_line(text, "softirq "), &stats->num_softirq,
+				       &stats->n_num_softirq));
 	while (wanted & 1 << PF__STAT__STAT_CPU_TIMES && (line = strsep(&rest, "\n"))) {
 		if (skip_prefix(line, "cpu") && isdigit((uint8_t)line[strlen("cpu")]))
 			add_cpu_times(stats, line + strlen("cpu"));
@@ -172,6 +196,7 @@ static int sys_stats_open(struct source *source)
 {
 	const Pf__SysStatsConfig *config = source->config->sys_stats_config;
 	struct sys_stats *own = (struct sys_stats *)source;
+	int status;
 
 	if (!config ||
 	    !(config->meminfo_period_ms | config->vmstat_period_ms | config->stat_period_ms)) {
@@ -188,10 +213,12 @@ static int sys_stats_open(struct source *source)
 	own->stat_counters = config->n_stat_counters ? 0 : ~0U;
 	for (size_t i = 0; i < config->n_stat_counters; i++)
 		own->stat_counters |= 1 << config->stat_counters[i];
-	return choose_counters(&own->meminfo, &pf__meminfo__descriptor, (const int *)config->meminfo_counters, config->n_meminfo_counters) ?:
-		       choose_counters(&own->vmstat, &pf__vmstat__descriptor,
-				       (const int *)config->vmstat_counters,
-				       config->n_vmstat_counters);
+	status = choose_counters(&own->meminfo, &pf__meminfo__descriptor,
+				 (const int *)config->meminfo_counters, config->n_meminfo_counters);
+	if (status)
+		return status;
+	return choose_counters(&own->vmstat, &pf__vmstat__descriptor,
+			       (const int *)config->vmstat_counters, config->n_vmstat_counters);
 }
 
 static void sys_stats_close(struct source *source)
