@@ -94,6 +94,19 @@ test_searches_and_sorts_match_sqlite()
 	done
 }
 
+test_groups_of_a_join_need_no_sorter()
+{
+	local key
+
+	known_trace >trace
+	for key in utid name cpu; do
+		exits 0 query trace "EXPLAIN QUERY PLAN
+			SELECT name, sum(dur) FROM sched_slice JOIN thread USING (utid) GROUP BY $key"
+		has 'SCAN sched_slice' out
+		lacks 'TEMP B-TREE' out
+	done
+}
+
 test_ids_outlast_the_building_of_more_tables()
 {
 	ktrail-tracegen mixed 5 >trace
@@ -201,6 +214,7 @@ test_scripts_as_people_type_them()
 	printf '\xef\xbb\xbf-- a comment\r\n.mode csv\r\nSELECT\r\n  ";" FROM (SELECT 1 AS ";");\r\n\r\nSELECT 2 AS x' >script
 	exits 0 query trace -q script
 	reads out $'";"\n1\n\n"x"\n2'
+	tr -d '\n' <script | ktrail query trace | cmp - out
 	exits 0 query trace <<<$'.tables\n.schema slice'
 	has '^sched_slice$' out
 	has '^latency$' out

@@ -155,11 +155,12 @@ static int take_line(struct shell *shell, char *line)
 int shell_run_script(struct database *db, struct results *results, unsigned int top, char *script)
 {
 	struct shell shell = { db, results, .top = top };
+	const char *line_end = strchr(script, '\n') ? "\n" : "\r";
 	int status = STATUS_OK;
 
 	script += skip_prefix(script, BYTE_ORDER_MARK) ? strlen(BYTE_ORDER_MARK) : 0;
 	while (script && !status && !shell.done)
-		status = take_line(&shell, strsep(&script, "\n"));
+		status = take_line(&shell, strsep(&script, line_end));
 	status = status ?: run_pending(&shell);
 	buf_free(&shell.pending);
 	return status;

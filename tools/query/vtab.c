@@ -11,6 +11,7 @@
 #include "index.h"
 
 #define MAX_ORDER_COLUMNS 4
+#define SORTER_COST 10
 #define PREFETCH_DISTANCE 32
 #define MAX_PREFETCHES 4
 
@@ -102,6 +103,7 @@ struct planner {
 	const struct column *columns;
 	struct buf steps;
 	int nr_arguments;
+	bool is_inner; /* it takes a value from another table's row */
 	double rows;
 };
 
@@ -135,6 +137,7 @@ static bool take_constraint(struct planner *planner, int column, enum step step)
 
 	for (int i = 0; i < info->nConstraint; i++) {
 		const struct sqlite3_index_constraint *constraint = &info->aConstraint[i];
+		sqlite3_value *literal;
 
 		if (!constraint->usable || constraint->iColumn != column ||
 		    step_of(constraint->op) != step ||
@@ -142,6 +145,7 @@ static bool take_constraint(struct planner *planner, int column, enum step step)
 			continue;
 		info->aConstraintUsage[i].argvIndex = ++planner->nr_arguments;
 		info->aConstraintUsage[i].omit = step == STEP_EQUAL && !text;
+		planner->is_inner |= sqlite3_vtab_rhs_value(info, i, &literal) != SQLITE_OK;
 		add_step(planner, step, column);
 		return true;
 	}
@@ -230,6 +234,9 @@ static int vtab_plan(sqlite3_vtab *base, sqlite3_index_info *info)
 	}
 	info->estimatedRows = planner.rows;
 	info->estimatedCost = planner.rows + 2;
+	/* An inner loop's order is of no use, but SQLite does not charge for the sort that follows. */
+	if (info->orderByConsumed && planner.is_inner)
+		info->estimatedCost *= SORTER_COST;
 	info->idxStr = must_have(sqlite3_mprintf("%s", buf_str(&planner.steps)));
 	info->needToFreeIdxStr = true;
 	buf_free(&planner.steps);
