@@ -26,6 +26,9 @@ test_the_page_has_every_part()
 	# The CPU is busy from a tenth of the way to six tenths, and for the last tenth.
 	equal '40 204.0 200 10.0 120 204.0 40 10.0' "$(grep -m 1 '<path' page | grep -oP '[ML]\S+ \K[0-9.]+' |
 		uniq -c | xargs)" "heights in the plot"
+	# The slab's last level is given at a fifth of the way, and holds to the end.
+	equal '41 319' "$(grep '<path' page | tail -n 1 | grep -oP '[ML]\S+ \K[0-9.]+' | uniq -c |
+		awk '{ print $1 }' | xargs)" "lengths of the levels"
 	sed 's/<[^>]*>/ /g' page | tr -s ' ' >text
 	has '^ 256 µs 512 µs 1 $' text
 	has '^ 512 µs 1.024 ms 0 $' text

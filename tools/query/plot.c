@@ -37,13 +37,16 @@ static double place_of(const struct plot *plot, double ts)
 	return place < 0 ? 0 : place < PLOT_POINTS ? place : PLOT_POINTS - 1e-9;
 }
 
-void plot_level(const struct plot *plot, struct series *series, int64_t ts, double value)
+void plot_level(const struct plot *plot, struct series *series, int64_t ts, int64_t dur,
+		double value)
 {
-	size_t point = place_of(plot, ts);
+	size_t last = place_of(plot, (double)ts + (dur > 0 ? dur : 0));
 
-	if (value > series->values[point])
-		series->values[point] = value < MAX_LEVEL ? value : MAX_LEVEL;
-	series->known[point] = true;
+	for (size_t point = place_of(plot, ts); point <= last; point++) {
+		if (value > series->values[point])
+			series->values[point] = value < MAX_LEVEL ? value : MAX_LEVEL;
+		series->known[point] = true;
+	}
 }
 
 void plot_span(const struct plot *plot, struct series *series, int64_t ts, int64_t dur,

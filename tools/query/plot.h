@@ -26,8 +26,9 @@ struct plot {
 
 /* The last series if it has this name, or else a new one. NULL if there is no room. */
 struct series *plot_series(struct plot *plot, const char *name);
-/* A level at one time. Each point shows the highest that it covers. */
-void plot_level(const struct plot *plot, struct series *series, int64_t ts, double value);
+/* A level that holds for a while. Each point shows the highest that it covers. */
+void plot_level(const struct plot *plot, struct series *series, int64_t ts, int64_t dur,
+		double value);
 /* A level that is added to others for a while. Each point shows the mean. */
 void plot_span(const struct plot *plot, struct series *series, int64_t ts, int64_t dur,
 	       double value);

@@ -106,20 +106,31 @@ static void table_draw(struct report *report)
 	report->table.len = 0;
 }
 
-/* Plots: a series, a time, a value and, for a load, a duration */
+/* Plots: a series, a time, a value and a duration */
 
-static void plot_add_row(sqlite3_stmt *row, void *data)
+static void plot_add_row(sqlite3_stmt *row, struct plot *plot, typeof(plot_level) *add)
 {
-	struct plot *plot = &((struct report *)data)->plot;
 	struct series *series = plot_series(plot, text_at(row, 1));
-	int64_t ts = sqlite3_column_int64(row, 2);
-	double value = sqlite3_column_double(row, 3);
 
-	plot->unit = sqlite3_column_count(row) > 4 ? PLOT_PERCENT : PLOT_BYTES;
-	if (series && plot->unit == PLOT_PERCENT)
-		plot_span(plot, series, ts, sqlite3_column_int64(row, 4), value);
-	else if (series)
-		plot_level(plot, series, ts, value);
+	if (series)
+		add(plot, series, sqlite3_column_int64(row, 2), sqlite3_column_int64(row, 4),
+		    sqlite3_column_double(row, 3));
+}
+
+static void load_add_row(sqlite3_stmt *row, void *data)
+{
+	struct report *report = data;
+
+	report->plot.unit = PLOT_PERCENT;
+	plot_add_row(row, &report->plot, plot_span);
+}
+
+static void level_add_row(sqlite3_stmt *row, void *data)
+{
+	struct report *report = data;
+
+	report->plot.unit = PLOT_BYTES;
+	plot_add_row(row, &report->plot, plot_level);
 }
 
 static void plot_finish(struct report *report)
@@ -248,7 +259,8 @@ static void flame_finish(struct report *report)
 }
 
 static const struct style table = { table_add_row, table_draw };
-static const struct style plot = { plot_add_row, plot_finish };
+static const struct style loads = { load_add_row, plot_finish };
+static const struct style levels = { level_add_row, plot_finish };
 static const struct style histogram = { histogram_add_row, histogram_finish };
 static const struct style callsites = { callsite_add_row, flame_finish };
 static const struct style slices = { slice_add_row, flame_finish };
@@ -259,15 +271,15 @@ static const struct measure nanoseconds = { "time", "nanoseconds" };
 
 static const struct part parts[] = {
 	{ "Losses", "losses", &table, NULL },
-	{ "CPU", "busy", &plot, NULL },
-	{ "CPU", "busy_polled", &plot, NULL },
+	{ "CPU", "busy", &loads, NULL },
+	{ "CPU", "busy_polled", &loads, NULL },
 	{ "CPU", "cpus", &table, NULL },
 	{ "CPU", "busiest_processes", &table, NULL },
 	{ "CPU", "busiest_threads", &table, NULL },
-	{ "Memory", "system_levels", &plot, NULL },
-	{ "Memory", "process_levels", &plot, NULL },
+	{ "Memory", "system_levels", &levels, NULL },
+	{ "Memory", "process_levels", &levels, NULL },
 	{ "Memory", "largest_processes", &table, NULL },
-	{ "Slab", "slab_levels", &plot, NULL },
+	{ "Slab", "slab_levels", &levels, NULL },
 	{ "Slab", "largest_caches", &table, NULL },
 	{ "Slab", "largest_callers", &table, NULL },
 	{ "Latency", "waits", &histogram, NULL },

@@ -24,23 +24,31 @@ CREATE VIEW cpus AS SELECT 'CPUs', * FROM cpu_by_cpu;
 CREATE VIEW busiest_processes AS SELECT 'Top processes', * FROM cpu_by_process LIMIT 15;
 CREATE VIEW busiest_threads AS SELECT 'Top threads', * FROM cpu_by_thread LIMIT 15;
 
+-- A counter is written only when it changes. The last value has no next_ts.
+CREATE VIEW counter_steps AS
+SELECT track_id, ts, value,
+	(SELECT ts FROM counter WHERE track_id = c.track_id AND ts > c.ts ORDER BY ts LIMIT 1) AS next_ts
+FROM counter c;
+
 CREATE VIEW system_levels AS
-SELECT 'System', name, ts, value FROM counter_track t CROSS JOIN counter ON track_id = t.id
+SELECT 'System', name, ts, value, coalesce(next_ts, trace_end()) - ts
+FROM counter_track t CROSS JOIN counter_steps ON track_id = t.id
 WHERE name IN ('MemAvailable', 'MemFree', 'Cached', 'AnonPages', 'Slab');
 
 CREATE VIEW process_levels AS
-SELECT 'Largest processes, resident', label, ts, value
-FROM (SELECT c.id, coalesce(p.name, '') || ' ' || pid AS label
+SELECT 'Largest processes, resident', label, ts, value, coalesce(next_ts, end_ts, trace_end()) - ts
+FROM (SELECT c.id, p.end_ts, coalesce(p.name, '') || ' ' || pid AS label
 	FROM _counter_summary c JOIN process p USING (upid)
 	WHERE c.name = 'mem.rss' ORDER BY most DESC LIMIT 8) t
-CROSS JOIN counter ON track_id = t.id;
+CROSS JOIN counter_steps ON track_id = t.id;
 
 CREATE VIEW largest_processes AS SELECT 'Top processes', * FROM memory_by_process LIMIT 15;
 
 CREATE VIEW slab_levels AS
-SELECT 'Live bytes', iif(name = 'slab.bytes', 'All caches', substr(name, length('slab.bytes.') + 1)), ts, value
+SELECT 'Live bytes', iif(name = 'slab.bytes', 'All caches', substr(name, length('slab.bytes.') + 1)), ts, value,
+	coalesce(next_ts, trace_end()) - ts
 FROM (SELECT id, name FROM _counter_summary WHERE name GLOB 'slab.bytes*' ORDER BY most DESC, name LIMIT 8) t
-CROSS JOIN counter ON track_id = t.id;
+CROSS JOIN counter_steps ON track_id = t.id;
 
 CREATE VIEW largest_caches AS SELECT 'Top caches', * FROM slab_by_cache LIMIT 15;
 CREATE VIEW largest_callers AS SELECT 'Top callers', * FROM slab_by_caller LIMIT 15;
