@@ -8,7 +8,7 @@
 # shellcheck source=selftests/bench/lib.sh
 . "$(dirname "$0")/lib.sh"
 
-events=(-e sched_switch -e sched_waking)
+chosen=(-e sched_switch -e sched_waking)
 short=3000 long=33000
 
 # The nanoseconds for which any task has run.
@@ -30,12 +30,12 @@ busy()
 
 peer()
 {
-	trace-cmd record -o "$tmp/peer" --compression none "${events[@]}" "$@"
+	trace-cmd record -o "$tmp/peer" --compression none "${chosen[@]}" "$@"
 }
 
 ours()
 {
-	ktrail record -o "$tmp/ours" "${events[@]}" -- "$@"
+	ktrail record -o "$tmp/ours" "${chosen[@]}" -- "$@"
 }
 
 # measure RECORDER: the instructions and the bytes that the longer run adds, and all of its instructions
@@ -60,7 +60,7 @@ peak()
 {
 	local pid
 
-	pid=$(ktrail record --background -o /dev/null "${events[@]}" --ring 128K 2>/dev/null)
+	pid=$(ktrail record --background -o /dev/null "${chosen[@]}" --ring 128K 2>/dev/null)
 	ktrail-workload pipes "$1" >/dev/null
 	ktrail clone "$pid" -o /dev/null
 	awk '/^VmHWM:/ { print $2 }' "/proc/$pid/status"
