@@ -7,6 +7,7 @@
  *				write the model's packets straight to a capture. The programs take
  *				turns on two CPUs. FEATURES: g gaps, k a kernel, n no timestamps,
  *				q quiet, v VHE, 1 one CPU.
+ *   script FOLDER PROGRAM	the same, for the path on standard input: see script()
  *   spin ROUNDS		call known_leaf() that often, for real hardware to trace
  *   step ROUNDS		on arm64: single-step a child that spins, for the model to trace
  *
@@ -75,16 +76,23 @@ static uint64_t branch_target(uint64_t pc, uint32_t opcode)
 	return pc + 4 * (int64_t)((int32_t)(field << (32 - bits)) >> (32 - bits));
 }
 
+static uint32_t opcode_at(const struct walk *walk)
+{
+	uint64_t offset = walk->pc - walk->bias - LINK_ADDRESS;
+	uint32_t opcode;
+
+	CHECK(offset < walk->size);
+	memcpy(&opcode, walk->image + offset, sizeof(opcode));
+	return opcode;
+}
+
 /* Execute one instruction. The entry point returns to @afterwards. */
 static struct model_op walk_step(struct walk *walk, uint64_t afterwards)
 {
-	struct model_op op = { walk->pc, walk->pc + 4, .el = !!walk->bias };
-	uint64_t offset = walk->pc - walk->bias - LINK_ADDRESS;
-	enum a64_kind kind;
+	struct model_op op = { walk->pc, walk->pc + 4, opcode_at(walk), OP_EXECUTE, !!walk->bias };
+	enum a64_kind kind = a64_kind(op.opcode);
 
-	CHECK(offset < walk->size && walk->depth < MAX_DEPTH);
-	memcpy(&op.opcode, walk->image + offset, 4);
-	kind = a64_kind(op.opcode);
+	CHECK(walk->depth < MAX_DEPTH);
 	if (kind == A64_JUMP || kind == A64_CALL || (kind == A64_CONDITIONAL && tap_random(2)))
 		op.next = branch_target(op.value, op.opcode);
 	else if (kind == A64_INDIRECT_JUMP || kind == A64_INDIRECT_CALL)
@@ -148,7 +156,7 @@ static void walk_model(uint64_t rounds, const char *path)
 }
 
 static struct snapshot snapshot;
-static const char *features;
+static const char *features = "";
 static uint64_t now = 5 * NSEC_PER_SEC;
 
 static struct cpu {
@@ -283,12 +291,43 @@ static void capture(const char *folder, uint64_t rounds, char **paths, int count
 	CHECK(!snapshot_finish(&snapshot));
 }
 
-static __attribute__((noipa)) uint64_t known_leaf(uint64_t value)
+/*
+ * Each line is an address in hexadecimal, and a letter. "x": that instruction is executed.
+ * "e": an exception that returns there is taken. "u": the same, and its handler is not traced.
+ */
+static void script(const char *folder, const char *path)
+{
+	struct walk walk = { .pid = 100 };
+	struct ete *ete = &cpus[0].ete;
+	uint64_t next;
+	char action;
+
+	CHECK(!snapshot_create(&snapshot, folder));
+	start_cpu(0);
+	walk_open(&walk, path, NULL);
+	describe(&walk, path);
+	ete->now = counter();
+
+	while (scanf("%" SCNx64 " %c", &next, &action) == 2) {
+		if (walk.pc)
+			ete_execute(ete, walk.pid, 0, walk.pc, opcode_at(&walk), next);
+		walk.pc = action == 'x' ? next : 0;
+		if (action == 'e')
+			ete_exception(ete, ETE_EXCEPTION_IRQ);
+		else if (action == 'u')
+			ete_leave(ete);
+	}
+	save(cpus, 0);
+	CHECK(!snapshot_finish(&snapshot));
+}
+
+/* These are weak, so that no compiler inlines, clones or drops a call. */
+[[gnu::weak]] uint64_t known_leaf(uint64_t value)
 {
 	return value & 1 ? 3 * value + 1 : value / 2;
 }
 
-static __attribute__((noipa)) uint64_t known_spin(uint64_t rounds)
+[[gnu::weak]] uint64_t known_spin(uint64_t rounds)
 {
 	uint64_t value = 27, odd = 0;
 
@@ -320,7 +359,7 @@ static void step(uint64_t rounds)
 		CHECK(!ptrace(PTRACE_GETREGSET, child, NT_PRSTATUS, &vector));
 		if (returns_to) {
 			printf("%d %" PRIx64 "\n", getpid(), pc);
-			send_op((struct model_op){ pc, regs.pc, *(uint32_t *)pc });
+			send_op((struct model_op){ pc, regs.pc, *(uint32_t *)pc, OP_EXECUTE, 0 });
 		} else if (regs.pc == (uint64_t)known_spin) {
 			returns_to = regs.regs[30];
 		}
@@ -341,6 +380,8 @@ int main(int argc, char **argv)
 	} else if (argc >= 6 && !strcmp(argv[1], "capture")) {
 		features = argv[4];
 		capture(argv[2], atoll(argv[3]), argv + 5, argc - 5);
+	} else if (argc == 4 && !strcmp(argv[1], "script")) {
+		script(argv[2], argv[3]);
 	} else if (argc == 3 && !strcmp(argv[1], "spin")) {
 		known_spin(atoll(argv[2]));
 	} else if (argc == 3 && !strcmp(argv[1], "step")) {

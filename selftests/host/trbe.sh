@@ -5,6 +5,8 @@
 
 # shellcheck source=selftests/host/lib.sh
 . "$(dirname "$0")/lib.sh"
+# shellcheck source=selftests/host/agreement-lib.sh
+. "$top/selftests/host/agreement-lib.sh"
 # shellcheck source=selftests/ktrail/trbe-lib.sh
 . "$suite_dir/trbe-lib.sh"
 
@@ -98,6 +100,59 @@ test_stacks_follow_threads_across_cpus_and_exceptions()
 	has '<svg' graph.svg
 }
 
+# stacks_of STEP...: the folded stacks of a path through helpers/trbe/detours.s. A step is
+# FUNCTION:N for its Nth instruction, from 0, perhaps with :e or :u; see the helper's script().
+stacks_of()
+{
+	local program
+
+	program=$(command -v ktrail-trbe-detours) || skip "needs aarch64-linux-gnu-gcc"
+	rm -rf capture
+	printf '%s\n' "$@" | gawk -F '[ :]' 'NR == FNR { at[$3] = strtonum("0x" $1); next }
+		{ printf "%x %s\n", at[$1] + 4 * $2, $3 ? $3 : "x" }' <(aarch64-linux-gnu-nm "$program") - |
+		ktrail-trbe-path script capture "$program"
+	ktrail trbe decode capture --folded | cut -d ';' -f 2- | sort
+}
+
+test_stacks_outlast_signals_and_longjmp()
+{
+	local enter=(main:0 outer:0 inner:0) leave=(inner:1 outer:1 main:1 main:2:u)
+
+	stacks_of "${enter[@]}" inner:1:u handler:{0,1} restorer:0 restorer:1:u "${leave[@]}" >folded
+	reads folded "main 2
+main;outer 2
+main;outer;inner 2
+main;outer;inner;handler 2
+main;outer;inner;restorer 1"
+
+	stacks_of "${enter[@]}" inner:1:e vector:{0,1} handler:{0,1} restorer:0 restorer:1:e vector:{0,1} \
+		"${leave[@]}" >folded
+	reads folded "main 2
+main;outer 2
+main;outer;inner 2
+main;outer;inner;handler 2
+main;outer;inner;restorer 1
+main;outer;inner;restorer;vector 2
+main;outer;inner;vector 2"
+
+	# The handler leaves for a place in outer that is no return address.
+	stacks_of "${enter[@]}" inner:1:u handler:{0,1} outer:2 main:1 main:2:u >folded
+	reads folded "main 2
+main;outer 2
+main;outer;inner 1
+main;outer;inner;handler 2"
+}
+
+test_a_stack_has_a_limit()
+{
+	local calls
+
+	mapfile -t calls < <(printf 'endless:0\n%.0s' {1..1100})
+	stacks_of "${calls[@]}" endless:0:u >folded 2>err
+	has '^ktrail: 78 calls were too deep' err
+	equal "1023 78" "$(tail -n 1 folded | gawk -F '[; ]' '{ print NF - 1, $NF }')" "frames, instructions"
+}
+
 test_nothing_is_invented_around_a_gap()
 {
 	local nr_programs=1
@@ -121,20 +176,18 @@ test_nothing_is_invented_around_a_gap()
 
 test_perfetto_has_a_slice_for_each_call()
 {
-	local leaf
+	local leaf leaves
 
-	[ -x "${TRACE_PROCESSOR-}" ] || skip "TRACE_PROCESSOR does not name Perfetto's trace_processor_shell"
 	capture k
 	ktrail trbe decode capture --perfetto trace
 	leaf=$(aarch64-linux-gnu-nm -S "${programs[1]}" | sed -n 's/^0*\(.*\) t leaf$/\1/p')
-	cat >query <<-EOF
-		select count(*), min(slice.dur), max(t.name), (select count(*) from slice where dur < 0),
-			(select count(*) from stats where severity != 'info' and value > 0)
-		from slice join thread_track on track_id = thread_track.id join thread t using (utid)
-		where slice.name = 'leaf' and tid = 101
+	leaves="FROM slice $threads WHERE slice.name = 'leaf' AND tid = 101"
+	trace_holds trace <<-EOF
+		$(count "^101 ${leaf% *} " path): count(*) $leaves
+		$((0x${leaf#* } * 10)): min(slice.dur) $leaves
+		ktrail-trbe-O2: max(thread.name) $leaves
+		0: count(*) FROM slice WHERE dur < 0
 	EOF
-	equal "$(count "^101 ${leaf% *} " path),$((0x${leaf#* } * 10)),\"ktrail-trbe-O2\",0,0" \
-		"$("$TRACE_PROCESSOR" -q query trace 2>/dev/null | tail -n 1)" "calls, length, thread, open, errors"
 }
 
 test_damage_is_reported()
@@ -158,6 +211,15 @@ test_damage_is_reported()
 	fails_with "cpu0.index has a line that is not valid" ktrail trbe decode capture
 	echo "map 1 2" >>capture/manifest
 	fails_with "manifest: line 7 is not valid" ktrail trbe decode capture
+}
+
+test_a_capture_may_have_crlf()
+{
+	capture k 20
+	ktrail trbe decode capture >expected
+	sed -i 's/$/\r/' capture/{manifest,*.index}
+	ktrail trbe decode capture >ranges
+	same_lines expected ranges "the ranges"
 }
 
 test_names_cannot_drive_a_terminal()

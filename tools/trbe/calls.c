@@ -19,13 +19,19 @@ enum departure {
 	BY_UNKNOWN, /* a return, or a stretch that was not traced */
 };
 
+/* Where a frame returns to, or 0, and whether an exception made it. */
+struct link {
+	uint64_t address;
+	bool interrupts;
+};
+
 /* Frame 0 is the thread's name. */
 struct thread {
 	struct pf_track track;
 	size_t depth;
 	size_t room;
 	uint32_t *names;
-	uint64_t *returns; /* where each frame returns to, or 0 */
+	struct link *links;
 	uint64_t instructions; /* in this stack, and not yet counted */
 	enum departure departure;
 	uint64_t comes_back_to; /* after a call or an exception */
@@ -102,7 +108,7 @@ static void pop_to(struct calls *calls, struct thread *thread, size_t depth)
 	}
 }
 
-static void push(struct calls *calls, struct thread *thread, uint32_t name, uint64_t returns_to)
+static void push(struct calls *calls, struct thread *thread, uint32_t name, struct link link)
 {
 	if (thread->depth == MAX_DEPTH) {
 		calls->too_deep++;
@@ -112,7 +118,7 @@ static void push(struct calls *calls, struct thread *thread, uint32_t name, uint
 	if (thread->depth == thread->room) {
 		thread->room = 2 * thread->room ?: 16;
 		thread->names = xrealloc(thread->names, thread->room, sizeof(*thread->names));
-		thread->returns = xrealloc(thread->returns, thread->room, sizeof(*thread->returns));
+		thread->links = xrealloc(thread->links, thread->room, sizeof(*thread->links));
 	}
 	if (calls->writer && thread->depth) {
 		struct name text = stacks_get_name(calls->stacks, name);
@@ -123,7 +129,7 @@ static void push(struct calls *calls, struct thread *thread, uint32_t name, uint
 			 &(struct pf_event){ .name = buf_str(&calls->text) });
 	}
 	thread->names[thread->depth] = name;
-	thread->returns[thread->depth++] = returns_to;
+	thread->links[thread->depth++] = link;
 }
 
 static struct thread *thread_of(struct calls *calls, const struct step *step)
@@ -144,7 +150,8 @@ static struct thread *thread_of(struct calls *calls, const struct step *step)
 		thread->track = (struct pf_track){ .name = name,
 						   .pid = task ? task->pid : tid,
 						   .tid = tid };
-		push(calls, thread, stacks_name(calls->stacks, name, strlen(name), NAME_LABEL), 0);
+		push(calls, thread, stacks_name(calls->stacks, name, strlen(name), NAME_LABEL),
+		     (struct link){});
 	}
 	calls->last = *slot;
 	calls->last_key = key;
@@ -155,7 +162,7 @@ static struct thread *thread_of(struct calls *calls, const struct step *step)
 static bool return_to(struct calls *calls, struct thread *thread, uint64_t address)
 {
 	for (size_t i = thread->depth; --i;) {
-		if (thread->returns[i] == address) {
+		if (thread->links[i].address == address) {
 			pop_to(calls, thread, i);
 			return true;
 		}
@@ -163,21 +170,27 @@ static bool return_to(struct calls *calls, struct thread *thread, uint64_t addre
 	return false;
 }
 
-/* As after longjmp(). If no frame is in that function, it is one that the trace began inside. */
+/*
+ * A return has led to the function @name, where no frame returns to. If a frame is in that
+ * function, this is a longjmp(). Or else, within an exception, it is a signal's handler or its
+ * trampoline, which takes the exception's frame. Or else the trace began inside the function.
+ */
 static void unwind_to(struct calls *calls, struct thread *thread, uint32_t name)
 {
-	size_t depth = thread->depth;
+	size_t depth = thread->depth, exception = 0;
 
-	while (depth > 1 && thread->names[depth - 1] != name)
-		depth--;
-	pop_to(calls, thread, depth);
+	for (; depth > 1 && thread->names[depth - 1] != name; depth--) {
+		if (!exception && thread->links[depth - 1].interrupts)
+			exception = depth;
+	}
+	pop_to(calls, thread, depth == 1 && exception ? exception : depth);
 }
 
 static void arrive(struct calls *calls, struct thread *thread, const struct step *step)
 {
 	enum departure departure = thread->departure;
 	uint32_t name = name_of(calls, step);
-	uint64_t returns_to;
+	struct link link = { thread->comes_back_to, departure == BY_EXCEPTION };
 
 	thread->departure = BY_BRANCH;
 	/* What it called or was interrupted by was not traced. */
@@ -186,20 +199,20 @@ static void arrive(struct calls *calls, struct thread *thread, const struct step
 		departure = BY_BRANCH;
 
 	if (departure == BY_CALL) {
-		push(calls, thread, name, thread->comes_back_to);
+		push(calls, thread, name, link);
 	} else if (departure != BY_BRANCH && !return_to(calls, thread, step->start)) {
 		if (departure == BY_UNKNOWN)
 			unwind_to(calls, thread, name);
 		else if (thread->names[thread->depth - 1] != name) /* or a system call restarts */
-			push(calls, thread, name, thread->comes_back_to);
+			push(calls, thread, name, link);
 	}
 
 	/* A tail call takes its caller's place. */
 	if (thread->depth > 1 && thread->names[thread->depth - 1] == name)
 		return;
-	returns_to = thread->returns[thread->depth - 1];
+	link = thread->links[thread->depth - 1];
 	pop_to(calls, thread, thread->depth - 1 ?: 1);
-	push(calls, thread, name, returns_to);
+	push(calls, thread, name, link);
 }
 
 /* A stack does not outlast a gap on the CPU that last ran it, or an exec. */
@@ -268,6 +281,9 @@ static void take(struct calls *calls, const struct step *step)
 		calls->cpus[step->cpu].gaps++;
 		mark(calls, step, "gap", flow_gap_name(step->number));
 		break;
+	case STEP_RUN:
+	case STEP_TIMESTAMP:
+		break;
 	}
 }
 
@@ -286,7 +302,7 @@ uint64_t calls_finish(struct calls *calls)
 
 		pop_to(calls, thread, 1);
 		free(thread->names);
-		free(thread->returns);
+		free(thread->links);
 		free(thread);
 	}
 	for (size_t cpu = 0; cpu < MAX_CPUS; cpu++)

@@ -39,7 +39,7 @@ static int compare_maps(const void *left, const void *right)
 static int read_manifest(struct capture *capture)
 {
 	struct strlist lines = {};
-	int status = STATUS_OK, err = file_read_list(capture->dir, "manifest", "\n", &lines);
+	int status = STATUS_OK, err = file_read_list(capture->dir, "manifest", "\r\n", &lines);
 
 	if (err && err != -ENOENT)
 		status = fail_errno(err, "cannot read %s/manifest", capture->path);

@@ -205,7 +205,7 @@ static int next_piece(struct lane *lane)
 		lane->ended = true;
 		return ferror(lane->index) ? damaged(lane, "index", "cannot be read") : STATUS_OK;
 	}
-	line[strcspn(line, "\n")] = '\0';
+	line[strcspn(line, "\r\n")] = '\0';
 	if (!piece_parse(piece, line) || fseeko(lane->trace, piece->offset, SEEK_SET))
 		return damaged(lane, "index", "has a line that is not valid");
 

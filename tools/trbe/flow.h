@@ -6,7 +6,7 @@
 
 /* What the CPUs did, as their trace tells it. */
 
-enum step_kind {
+enum step_kind : uint8_t {
 	/* The instructions from start up to end ran, and the last of them: */
 	STEP_RUN,
 	STEP_CALL,
@@ -37,7 +37,7 @@ struct step {
 	uint32_t instructions;
 	uint16_t cpu;
 	uint16_t number;
-	uint8_t kind;
+	enum step_kind kind;
 };
 
 struct flow_totals {
