@@ -29,12 +29,11 @@ static inline int kt_request_ppi(struct platform_device *pdev, irq_handler_t han
 	return request_percpu_irq_affinity(irq, handler, name, cpus, data) ?: irq;
 #else
 	int irq = platform_get_irq(pdev, 0);
+	int err = irq < 0 ? irq : irq_get_percpu_devid_partition(irq, cpus);
 
-	if (irq < 0)
-		return irq;
-	return irq_get_percpu_devid_partition(irq, cpus)	    ?:
-		       request_percpu_irq(irq, handler, name, data) ?:
-								      irq;
+	if (err)
+		return err;
+	return request_percpu_irq(irq, handler, name, data) ?: irq;
 #endif
 }
 

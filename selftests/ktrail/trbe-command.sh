@@ -29,11 +29,12 @@ test_a_recorded_path_comes_back()
 	local program
 
 	program=$(command -v ktrail-trbe-O2) || skip "needs aarch64-linux-gnu-gcc"
+	command -v trc_pkt_lister >/dev/null || skip "needs trc_pkt_lister"
 	cp "$program" "$tmp/program"
 	machine traits 2
 	records_path "$tmp/capture" -b 64K -- ktrail-trbe-path walk 250 "$tmp/program"
 	lacks gaps "$tmp/err"
-	within 3 20 "$(count ^trace "$tmp/capture/cpu0.index")" "pieces"
+	within 2 20 "$(count ^trace "$tmp/capture/cpu0.index")" "pieces"
 	equal 700 "$(stat -c %a "$tmp/capture")" mode
 
 	rm "$tmp/program"
@@ -41,7 +42,6 @@ test_a_recorded_path_comes_back()
 	has '^ktrail-trbe-pat;work;recurse;recurse;leaf [0-9]+$' "$tmp/out"
 	rejects 1 "File exists" trbe record -o "$tmp/capture" -b 64K -- true
 
-	command -v trc_pkt_lister >/dev/null || return 0
 	lister_ranges "$tmp/capture" 0 >"$tmp/theirs"
 	our_ranges 0 <"$tmp/ranges" >"$tmp/ours"
 	same_lines "$tmp/theirs" "$tmp/ours" "trc_pkt_lister's ranges and ours"

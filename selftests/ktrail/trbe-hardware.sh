@@ -71,6 +71,7 @@ test_interrupts_idle_and_the_kernel()
 test_watching_perf()
 {
 	need_tracer trbe_irq
+	compgen -G '/sys/bus/coresight/devices/trbe*' >/dev/null || skip "coresight_trbe found no TRBE"
 	command -v perf >/dev/null || skip "needs perf"
 	put current_tracer trbe_irq
 	perf record -o "$tmp/perf.data" -e cs_etm//u -m ,16 -- ktrail-trbe-path spin 10000000

@@ -20,7 +20,7 @@ load_model()
 	load ktrail_trbe
 	load ktrail_trbe_model
 	machine reset 1 dfr0 0x110000000010 mmfr0 0x2000000000000000 trbidr 0x26 trcidr4 0x70004 \
-		traits 0 errata 0 claimed 0 lose_barriers 0
+		traits 0 errata 0 claimed 0 stuck 0 wiring 0 lose_barriers 0
 }
 
 unload_model()

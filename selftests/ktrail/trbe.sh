@@ -134,6 +134,18 @@ test_faults_stop_until_restarted()
 	rules_were_kept
 }
 
+test_a_trace_unit_that_does_not_follow()
+{
+	machine stuck 2
+	refused current_tracer trbe "Invalid argument" "does not become idle"
+	machine stuck 1
+	drive
+	has '^cpu0 faulted .*does not start' trbe/state
+	machine stuck 0
+	yields 'fault [0-9]+' on run 100
+	rules_were_kept
+}
+
 test_deep_idle_loses_nothing()
 {
 	drive
@@ -166,6 +178,10 @@ test_hotplug_and_the_cpu_mask()
 	ktrail-trbe run 10 cpu 1 run 5
 	reads "$model/traced" 5
 	has '^cpu0 off$' trbe/state
+	put tracing_cpumask 3
+	has '^cpu1 bytes=0 ' trbe/stats
+	yields '[0-9]+' run 10
+	reads "$model/traced" 15
 	rules_were_kept
 }
 
@@ -274,8 +290,14 @@ test_refusals_give_the_reason_and_write_nothing()
 	cannot_start "unload coresight_trbe"
 	machine traits 8
 	cannot_start "unload coresight_etm4x"
+	machine traits 0 wiring 1
+	refused current_tracer trbe "No such device" "gives the TRBE no interrupt"
+	machine wiring 2
+	refused current_tracer trbe "busy" "another driver has the TRBE's interrupt"
+	machine wiring 3
+	cannot_start "gives this CPU no TRBE interrupt"
 
-	machine traits 0 mmfr0 0 trcidr4 0
+	machine wiring 0 mmfr0 0 trcidr4 0
 	knobs timestamp guest_physical
 	cannot_start "FEAT_ECV"
 	knobs timestamp virtual range 1000-2000

@@ -3,10 +3,12 @@
  * trbe: decide whether the hardware can be ours, and feed each CPU's state
  * machine with interrupts, task switches, deep idle and hotplug.
  */
+#include <linux/cpu.h>
 #include <linux/cpu_pm.h>
 #include <linux/cpuhotplug.h>
 #include <linux/sizes.h>
 #include <linux/slab.h>
+#include <linux/workqueue.h>
 #include <ktrail/probe.h>
 #include <trace/events/sched.h>
 
@@ -14,7 +16,7 @@
 
 /* The one instance that has the hardware. */
 static struct trbe *driver;
-static enum cpuhp_state online_state;
+static int online_state;
 
 bool trbe_is_driving(const struct trbe *trbe)
 {
@@ -136,6 +138,16 @@ static int cpu_leaves(unsigned int cpu)
 	return 0;
 }
 
+/* A CPU that stays in tracing_cpumask is not disturbed. */
+static long follow_cpumask(void *unused)
+{
+	unsigned int cpu = raw_smp_processor_id();
+
+	if (!cpumask_test_cpu(cpu, kt_instance_cpus(driver->inst)))
+		return cpu_leaves(cpu);
+	return READ_ONCE(per_cpu_ptr(driver->cpus, cpu)->state) == TRBE_OFF ? cpu_arrives(cpu) : 0;
+}
+
 static irqreturn_t on_interrupt(int irq, void *c)
 {
 	return IRQ_RETVAL(trbe_cpu_interrupt(c));
@@ -161,21 +173,6 @@ static void on_switch(void *data, bool preempt, struct task_struct *prev, struct
 }
 
 static const struct kt_probe probes[] = { KT_PROBE(sched_switch, on_switch), {} };
-
-static int start_cpus(void)
-{
-	int state = cpuhp_setup_state(CPUHP_AP_ONLINE_DYN, "ktrail/trbe:online", cpu_arrives,
-				      cpu_leaves);
-
-	online_state = max(state, 0);
-	return min(state, 0);
-}
-
-static void stop_cpus(void)
-{
-	if (online_state)
-		cpuhp_remove_state(online_state);
-}
 
 /* CPUs may differ, so those that can trace do. But if none can, and one says why, refuse. */
 static int require_a_cpu(struct trbe *trbe)
@@ -234,7 +231,9 @@ int trbe_drive_start(struct kt_instance *inst, void *state)
 		goto err_detach;
 
 	driver = trbe;
-	err = start_cpus() ?: require_a_cpu(trbe);
+	online_state = cpuhp_setup_state(CPUHP_AP_ONLINE_DYN, "ktrail/trbe:online", cpu_arrives,
+					 cpu_leaves);
+	err = online_state < 0 ? online_state : require_a_cpu(trbe);
 	if (err)
 		trbe_drive_stop(inst, trbe);
 	return err;
@@ -252,7 +251,8 @@ void trbe_drive_stop(struct kt_instance *inst, void *state)
 	struct trbe *trbe = state;
 	int cpu;
 
-	stop_cpus();
+	if (online_state > 0)
+		cpuhp_remove_state(online_state);
 	driver = NULL;
 	kt_probes_detach(probes, trbe);
 	trbe->hw->detach(trbe->cpus, &trbe->idle);
@@ -265,13 +265,18 @@ void trbe_drive_stop(struct kt_instance *inst, void *state)
 int trbe_drive_update(struct kt_instance *inst, void *state, enum kt_change change)
 {
 	struct trbe *trbe = state;
+	int cpu;
 
 	if (memcmp(&trbe->knobs, &trbe->config, sizeof(trbe->config)) != 0)
 		return kt_refuse(inst, -EBUSY, TRBE_SET_FIRST);
 	if (change != KT_CHANGE_CPUS)
 		return 0;
-	stop_cpus();
-	return start_cpus();
+
+	cpus_read_lock();
+	for_each_online_cpu(cpu)
+		work_on_cpu(cpu, follow_cpumask, NULL);
+	cpus_read_unlock();
+	return 0;
 }
 
 static void switch_cpu(void *data)

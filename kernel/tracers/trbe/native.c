@@ -99,6 +99,8 @@ static int native_attach(irq_handler_t handler, void __percpu *data, struct noti
 static void native_detach(void __percpu *data, struct notifier_block *idle)
 {
 	cpu_pm_unregister_notifier(idle);
+	/* That does not wait for the CPUs that are still in the notifier. */
+	synchronize_rcu();
 	free_percpu_irq(irq, data);
 }
 

@@ -75,6 +75,19 @@ struct pe {
 
 static_assert(TRBE_NR_REGS <= 64);
 
+enum stuck {
+	NOT_STUCK,
+	STUCK_IDLE,
+	STUCK_BUSY,
+};
+
+enum wiring {
+	IRQ_WIRED,
+	IRQ_NOT_DESCRIBED,
+	IRQ_TAKEN,
+	IRQ_ELSEWHERE, /* it reaches none of these CPUs */
+};
+
 /* The machine. Each member is a parameter of the module. */
 struct machine {
 	u64 dfr0;
@@ -84,6 +97,8 @@ struct machine {
 	unsigned int traits;
 	unsigned int errata;
 	unsigned int claimed;
+	unsigned int stuck; /* the trace unit; see above */
+	unsigned int wiring;
 	unsigned int lose_barriers;
 	unsigned long writes;
 	unsigned long traced;

@@ -33,6 +33,8 @@ module_param_named(trcidr4, machine.trcidr4, ullong, 0600);
 module_param_named(traits, machine.traits, uint, 0600);
 module_param_named(errata, machine.errata, uint, 0600);
 module_param_named(claimed, machine.claimed, uint, 0600);
+module_param_named(stuck, machine.stuck, uint, 0600);
+module_param_named(wiring, machine.wiring, uint, 0600);
 module_param_named(lose_barriers, machine.lose_barriers, uint, 0600);
 module_param_named(writes, machine.writes, ulong, 0600);
 module_param_named(traced, machine.traced, ulong, 0600);
@@ -81,7 +83,9 @@ static unsigned int model_errata(void)
 
 static int model_attach(irq_handler_t function, void __percpu *data, struct notifier_block *idle)
 {
-	if (handler)
+	if (machine.wiring == IRQ_NOT_DESCRIBED)
+		return -ENXIO;
+	if (handler || machine.wiring == IRQ_TAKEN)
 		return -EBUSY;
 	handler = function;
 	handler_data = data;
@@ -107,7 +111,7 @@ static void model_detach(void __percpu *data, struct notifier_block *idle)
 
 static bool model_has_irq(void)
 {
-	return true;
+	return machine.wiring != IRQ_ELSEWHERE;
 }
 
 static void model_unmask(bool on)

@@ -89,6 +89,8 @@ static void check_access(enum trbe_reg reg)
 
 static bool unit_is_idle(const struct pe *pe)
 {
+	if (machine.stuck)
+		return machine.stuck == STUCK_IDLE;
 	return unit_enabled(pe) == !!pe->polls;
 }
 
@@ -129,7 +131,7 @@ u64 pe_read(enum trbe_reg reg)
 		return pe->active[reg] | machine.claimed;
 	case REG_TRCSTATR:
 		violated(pe->unsynced & R(TRCPRGCTLR), "TRCSTATR is read without an ISB");
-		pe->polls -= pe->polls > 0;
+		pe->polls = machine.stuck ? 0 : max(pe->polls - 1, 0);
 		return unit_is_idle(pe);
 	case REG_TRBPTR:
 	case REG_TRBTRG:
