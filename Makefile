@@ -8,6 +8,8 @@ export DESTDIR PREFIX SUITES JOBS
 
 STOCK_KERNELS	:= 6.1 6.12 6.12-rt 7.3 arm64
 PEERS		:= bpftrace linux-perf stress-ng trace-cmd
+# The TRBE tests walk through arm64 programs, and compare with OpenCSD's own reader.
+TRBE_PEERS	:= gcc-aarch64-linux-gnu libopencsd-bin
 GUEST		:= selftests/guest
 CPUS		:= $(shell nproc)
 
@@ -46,6 +48,7 @@ test-recordings: ## record in a guest, and read the files with TRACE_PROCESSOR a
 
 test-unit:
 	@$(GUEST)/provision
+	@scripts/need-packages $(TRBE_PEERS)
 	@$(if $(SUITES),,$(MAKE) -j $(CPUS) -C selftests unit)
 	@$(MAKE) -j $(CPUS) -C selftests host
 
@@ -73,6 +76,7 @@ build-all: ## build for every stock kernel
 	@set -e; for kernel in $(STOCK_KERNELS); do $(GUEST)/build $$kernel; done
 
 bench: ## count instructions on KERNEL (default: 6.12), then time the ring on this CPU
+	@scripts/need-packages $(TRBE_PEERS)
 	@$(GUEST)/bench $(or $(KERNEL),6.12)
 	@$(MAKE) -C selftests bench-host
 

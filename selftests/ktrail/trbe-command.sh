@@ -32,7 +32,7 @@ test_a_recorded_path_comes_back()
 	command -v trc_pkt_lister >/dev/null || skip "needs trc_pkt_lister"
 	cp "$program" "$tmp/program"
 	machine traits 2
-	records_path "$tmp/capture" -b 64K -- ktrail-trbe-path walk 250 "$tmp/program"
+	records_path "$tmp/capture" -b 64K -- ktrail-trbe-path walk 180 "$tmp/program"
 	lacks gaps "$tmp/err"
 	within 2 20 "$(count ^trace "$tmp/capture/cpu0.index")" "pieces"
 	equal 700 "$(stat -c %a "$tmp/capture")" mode

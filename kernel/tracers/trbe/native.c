@@ -17,29 +17,31 @@ static int irq;
 static struct cpumask irq_cpus;
 
 /* A system register's number is part of the instruction. */
-#define CASE_READ(name, ...) \
-	case REG_##name:     \
-		return read_sysreg_s(sys_reg(__VA_ARGS__));
+#define CASE_READ(name, ...)                                \
+	case REG_##name: {                                  \
+		return read_sysreg_s(sys_reg(__VA_ARGS__)); \
+	}
 #define CASE_WRITE(name, ...)                                \
-	case REG_##name:                                     \
+	case REG_##name: {                                   \
 		write_sysreg_s(value, sys_reg(__VA_ARGS__)); \
-		break;
+		break;                                       \
+	}
 
 static u64 native_read(enum trbe_reg reg)
 {
 	switch (reg) {
-		TRBE_REGISTERS(CASE_READ)
 	default:
 		return 0;
+		TRBE_REGISTERS(CASE_READ)
 	}
 }
 
 static void native_write(enum trbe_reg reg, u64 value)
 {
 	switch (reg) {
-		TRBE_REGISTERS(CASE_WRITE)
 	default:
 		break;
+		TRBE_REGISTERS(CASE_WRITE)
 	}
 }
 
