@@ -54,8 +54,7 @@ static const struct opt open_options[] = {
 /* Root's browser is not the one that the user has open. */
 static bool start_browser(char *url)
 {
-	char program[] = "xdg-open";
-	char *argv[] = { program, url, NULL };
+	char *const argv[] = { "xdg-open", url, NULL };
 
 	if (no_browser || !geteuid() || (!getenv("DISPLAY") && !getenv("WAYLAND_DISPLAY")))
 		return false;

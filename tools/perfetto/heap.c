@@ -18,7 +18,7 @@ struct pf_heap {
 	struct pf_writer *writer;
 	Pf__HeapDump dump;
 	Pf__HeapSample samples[PACKET_STACKS]; /* by callstack ID, less one */
-	Pf__HeapSample *list[PACKET_STACKS];
+	struct Pf__HeapSample *list[PACKET_STACKS];
 };
 
 struct pf_heap *pf_heap_begin(struct pf_sink *sink, int pid, const char *name)

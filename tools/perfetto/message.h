@@ -9,7 +9,7 @@
 
 /* @type is in protobuf-c's lower case, such as sys_stats. */
 #define PF_NEW(type) pf_message_new(&pf__##type##__descriptor)
-void *pf_message_new(const ProtobufCMessageDescriptor *descriptor);
+void *pf_message_new(const struct ProtobufCMessageDescriptor *descriptor);
 
 /* Add @value to a repeated field of pointers, and give it back. */
 #define PF_APPEND(message, field, value)                                                        \

@@ -71,8 +71,8 @@ static void add_event(sqlite3_stmt *row, void *data)
 
 int chrome_write(struct database *db)
 {
-	const char *set = "SELECT key, coalesce(int_value, real_value, string_value) FROM args "
-			  "WHERE arg_set_id = ?";
+	const char *set =
+		"SELECT key, coalesce(int_value, real_value, string_value) FROM args WHERE arg_set_id = ?";
 	struct converter converter = { .json.buf = output_buf() };
 	int status;
 

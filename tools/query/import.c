@@ -40,11 +40,11 @@ bool append_string(struct import *import, uint32_t string)
 	return true;
 }
 
-typedef void importer_fn(struct import *import, struct span span);
+typedef void (*importer_fn)(struct import *import, struct span span);
 
 static void import_packet(struct import *import, const struct event *event)
 {
-	static importer_fn *const importers[] = {
+	static const importer_fn importers[] = {
 		[PF_PACKET_PROCESS_TREE] = import_process_tree,
 		[PF_PACKET_SYS_STATS] = import_sys_stats,
 		[PF_PACKET_PROCESS_STATS] = import_process_stats,

@@ -235,12 +235,12 @@ static bool flush(void)
 	return output_flush();
 }
 
-typedef void row_fn(struct printing *printing);
+typedef void (*row_fn)(struct printing *printing);
 
 /* Returns false if the output has ended. */
 static bool print_rows(struct printing *printing)
 {
-	static row_fn *const add_row[] = {
+	static const row_fn add_row[] = {
 		[FORMAT_TABLE] = table_row,
 		[FORMAT_CSV] = csv_row,
 		[FORMAT_JSON] = json_row,

@@ -30,8 +30,13 @@ Pf__TriggerConfig__Mode config_trigger_mode(const Pf__TraceConfig *config);
 /* config_text.c: from the text form to the binary one. */
 bool config_encode(const char *text, size_t len, struct buf *out, struct config_report *report);
 
-/* config_lacking.c: Perfetto's other fields of @message, each as "NAME=NUMBER". */
-void config_lacking_fields(const ProtobufCMessageDescriptor *message, struct strlist *fields);
+struct lacking_field {
+	const char *name;
+	unsigned int number;
+};
+
+/* config_lacking.c: Perfetto's other fields of @message, and then one that has no name. */
+const struct lacking_field *config_lacking_fields(const ProtobufCMessageDescriptor *message);
 /* A name for one of them, for the caller to free. */
 char *config_lacking_field(const ProtobufCMessageDescriptor *message, unsigned int number);
 

@@ -305,16 +305,14 @@ static bool parse_list(struct parser *p, const ProtobufCFieldDescriptor *field)
 static bool excuse_field(struct parser *p, const ProtobufCMessageDescriptor *message)
 {
 	struct spelling spelling = { .word = buf_str(&p->text) };
-	struct strlist others = {};
+	const struct lacking_field *other = config_lacking_fields(message);
 	bool real = false;
 
-	config_lacking_fields(message, &others);
 	for (size_t i = 0; i < message->n_fields; i++)
 		spelling_offer(&spelling, message->fields[i].name);
-	for (size_t i = 0; i < others.count; i++) {
-		*strchr(others.items[i], '=') = '\0';
-		real |= !strcmp(others.items[i], spelling.word);
-		spelling_offer(&spelling, others.items[i]);
+	for (; other->name; other++) {
+		real |= !strcmp(other->name, spelling.word);
+		spelling_offer(&spelling, other->name);
 	}
 
 	if (real) {
@@ -328,7 +326,6 @@ static bool excuse_field(struct parser *p, const ProtobufCMessageDescriptor *mes
 		       spelling.word, spelling.nearest ? "; the nearest is " : "",
 		       spelling.nearest ?: "");
 	}
-	strlist_free(&others);
 	return real;
 }
 
