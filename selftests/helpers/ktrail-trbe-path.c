@@ -40,7 +40,7 @@ struct walk {
 	uint64_t bias;
 	uint64_t pc; /* 0 between rounds */
 	uint64_t sites[MAX_DEPTH];
-	int depth;
+	size_t depth;
 	uint64_t last_callee;
 	uint64_t rounds;
 	pid_t pid;
@@ -114,7 +114,7 @@ static struct model_op walk_step(struct walk *walk, uint64_t afterwards)
 
 static void print_sites(const struct walk *walk)
 {
-	for (int i = 0; i < walk->depth; i++)
+	for (size_t i = 0; i < walk->depth; i++)
 		printf(" %" PRIx64, walk->sites[i]);
 }
 
@@ -299,8 +299,7 @@ static void script(const char *folder, const char *path)
 {
 	struct walk walk = { .pid = 100 };
 	struct ete *ete = &cpus[0].ete;
-	uint64_t next;
-	char action;
+	char line[64];
 
 	CHECK(!snapshot_create(&snapshot, folder));
 	start_cpu(0);
@@ -308,7 +307,11 @@ static void script(const char *folder, const char *path)
 	describe(&walk, path);
 	ete->now = counter();
 
-	while (scanf("%" SCNx64 " %c", &next, &action) == 2) {
+	while (fgets(line, sizeof(line), stdin)) {
+		char *rest;
+		uint64_t next = strtoull(line, &rest, 16);
+		char action = rest[strspn(rest, " ")];
+
 		if (walk.pc)
 			ete_execute(ete, walk.pid, 0, walk.pc, opcode_at(&walk), next);
 		walk.pc = action == 'x' ? next : 0;
@@ -376,16 +379,16 @@ int main(int argc, char **argv)
 {
 	tap_state = tap_seed;
 	if (argc == 4 && !strcmp(argv[1], "walk")) {
-		walk_model(atoll(argv[2]), argv[3]);
+		walk_model(strtoull(argv[2], NULL, 0), argv[3]);
 	} else if (argc >= 6 && !strcmp(argv[1], "capture")) {
 		features = argv[4];
-		capture(argv[2], atoll(argv[3]), argv + 5, argc - 5);
+		capture(argv[2], strtoull(argv[3], NULL, 0), argv + 5, argc - 5);
 	} else if (argc == 4 && !strcmp(argv[1], "script")) {
 		script(argv[2], argv[3]);
 	} else if (argc == 3 && !strcmp(argv[1], "spin")) {
-		known_spin(atoll(argv[2]));
+		known_spin(strtoull(argv[2], NULL, 0));
 	} else if (argc == 3 && !strcmp(argv[1], "step")) {
-		step(atoll(argv[2]));
+		step(strtoull(argv[2], NULL, 0));
 	} else {
 		errx(2, "see the source for the usage");
 	}

@@ -118,7 +118,7 @@ static int open_streams(int dir)
 	recording.raws = xzalloc(names.count + 1, sizeof(*recording.raws));
 	for (size_t i = 0; !err && i < names.count; i++) {
 		char *path = xasprintf("trbe/raw/%s", names.items[i]);
-		struct raw raw = { atoi(names.items[i] + strlen("cpu")),
+		struct raw raw = { strtoul(names.items[i] + strlen("cpu"), NULL, 10),
 				   openat(dir, path, O_RDONLY | O_NONBLOCK | O_CLOEXEC) };
 
 		if (raw.fd < 0)

@@ -59,7 +59,7 @@ int collect_tasks(struct snapshot *snapshot, struct spaces *spaces, const struct
 
 	spaces_update(spaces);
 	for (size_t i = 0; i < tids->count; i++) {
-		struct traced_task task = { .tid = atoi(tids->items[i]) };
+		struct traced_task task = { .tid = strtol(tids->items[i], NULL, 10) };
 		bool *seen;
 
 		task.pid = spaces_process(spaces, task.tid);
