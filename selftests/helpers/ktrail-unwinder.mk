@@ -4,7 +4,7 @@ PKG_CONFIG ?= pkg-config
 symbols_programs := $(O)/ktrail-unwinder $(O)/unit/symbols
 
 $(symbols_programs): $(wildcard $(top)/tools/symbols/*.[ch]) \
-	$(addprefix $(top)/tools/lib/, buf.c diag.c dict.c escape.c file.c util.c)
+	$(addprefix $(top)/tools/lib/, buf.c diag.c dict.c escape.c file.c perf_ring.c util.c)
 $(symbols_programs): FLAGS += -I$(top)/tools
 $(symbols_programs): LDLIBS += $(shell $(PKG_CONFIG) --libs libdw libelf zlib) -liberty
 

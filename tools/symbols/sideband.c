@@ -1,15 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The kernel's reports of fork, exec, mmap and exit: a perf event on each CPU that counts nothing. */
 #include <errno.h>
-#include <linux/perf_event.h>
 #include <stdlib.h>
 #include <sys/epoll.h>
-#include <sys/mman.h>
-#include <sys/syscall.h>
 #include <sys/sysmacros.h>
 
 #include "changes.h"
-#include "lib/buf.h"
+#include "lib/perf_ring.h"
 #include "untrusted.h"
 
 /* About 400 short commands. It is within what any user may lock for each CPU. */
@@ -17,10 +14,8 @@
 #define HOTPLUG_CHECK_NS NSEC_PER_SEC
 
 struct ring {
-	int fd;
-	struct perf_event_mmap_page *page; /* NULL while the CPU is offline */
-	uint64_t time_enabled;
-	uint64_t lost;
+	struct perf_ring perf; /* closed while the CPU is offline */
+	struct perf_counts counts; /* as last read */
 };
 
 struct sideband {
@@ -57,21 +52,14 @@ struct record {
 	};
 };
 
-static size_t mapped_size(void)
-{
-	return getpagesize() + RING_SIZE;
-}
-
 /* Returns 0 or a positive errno. */
 static int open_ring(struct sideband *sideband, int cpu)
 {
 	struct ring *ring = &sideband->rings[cpu];
 	struct perf_event_attr attr = {
-		.size = sizeof(attr),
 		.type = PERF_TYPE_SOFTWARE,
 		.config = PERF_COUNT_SW_DUMMY,
 		.sample_type = PERF_SAMPLE_TIME,
-		.read_format = PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_LOST,
 		.inherit = sideband->pid > 0,
 		.exclude_kernel = 1,
 		.mmap = 1,
@@ -86,32 +74,9 @@ static int open_ring(struct sideband *sideband, int cpu)
 		.watermark = 1,
 		.wakeup_watermark = 1,
 	};
-	int fd = syscall(SYS_perf_event_open, &attr, sideband->pid, cpu, -1, PERF_FLAG_FD_CLOEXEC);
-	void *page;
 
-	if (fd < 0)
-		return errno;
-	*ring = (struct ring){ .fd = keep_descriptor(fd) };
-	close(fd);
-	page = mmap(NULL, mapped_size(), PROT_READ | PROT_WRITE, MAP_SHARED, ring->fd, 0);
-	if (page == MAP_FAILED) {
-		close_if_open(ring->fd);
-		return ring->fd < 0 ? EMFILE : ENOMEM;
-	}
-	ring->page = page;
-	/* Edge-triggered, because the event of a task that has exited is always ready. */
-	epoll_ctl(sideband->epoll, EPOLL_CTL_ADD, ring->fd,
-		  &(struct epoll_event){ .events = EPOLLIN | EPOLLET });
-	return 0;
-}
-
-static void close_ring(struct ring *ring)
-{
-	if (!ring->page)
-		return;
-	munmap(ring->page, mapped_size());
-	close(ring->fd);
-	ring->page = NULL;
+	ring->counts = (struct perf_counts){};
+	return perf_ring_open(&ring->perf, &attr, sideband->pid, cpu, RING_SIZE, sideband->epoll);
 }
 
 static int open_rings(struct sideband *sideband, pid_t pid)
@@ -149,7 +114,7 @@ struct sideband *sideband_open(pid_t pid, clockid_t clock)
 void sideband_close(struct sideband *sideband)
 {
 	for (int cpu = 0; cpu < sideband->nr_cpus; cpu++)
-		close_ring(&sideband->rings[cpu]);
+		perf_ring_close(&sideband->rings[cpu].perf);
 	close_if_open(sideband->epoll);
 	buf_free(&sideband->records);
 	free(sideband->rings);
@@ -171,17 +136,10 @@ bool sideband_has_gaps(const struct sideband *sideband)
 	return sideband->lost || sideband->hotplugged;
 }
 
-static uint64_t unread(const struct ring *ring)
-{
-	if (!ring->page)
-		return 0;
-	return __atomic_load_n(&ring->page->data_head, __ATOMIC_ACQUIRE) - ring->page->data_tail;
-}
-
 bool sideband_has_news(const struct sideband *sideband)
 {
 	for (int cpu = 0; cpu < sideband->nr_cpus; cpu++) {
-		if (unread(&sideband->rings[cpu]))
+		if (perf_ring_unread(&sideband->rings[cpu].perf))
 			return true;
 	}
 	return sideband->records.len;
@@ -190,34 +148,19 @@ bool sideband_has_news(const struct sideband *sideband)
 /* Count losses. False if the event's clock has stopped, as it does for good when its CPU goes. */
 static bool check_ring(struct sideband *sideband, struct ring *ring)
 {
-	struct {
-		uint64_t count, time_enabled, lost;
-	} now;
-	uint64_t before = ring->time_enabled;
+	struct perf_counts now = perf_ring_counts(&ring->perf);
 
-	if (read(ring->fd, &now, sizeof(now)) != sizeof(now))
+	if (now.time_enabled <= ring->counts.time_enabled)
 		return false;
-	sideband->lost += now.lost - ring->lost;
-	ring->lost = now.lost;
-	ring->time_enabled = now.time_enabled;
-	return now.time_enabled != before;
+	sideband->lost += now.lost - ring->counts.lost;
+	ring->counts = now;
+	return true;
 }
 
 static void drain_ring(struct sideband *sideband, struct ring *ring)
 {
-	size_t len = unread(ring), at, first;
-	const char *data;
-
-	if (!len)
-		return;
-	data = (const char *)ring->page + getpagesize();
-	at = ring->page->data_tail % RING_SIZE;
-	first = MIN(len, RING_SIZE - at);
-	buf_add(&sideband->records, data + at, first);
-	buf_add(&sideband->records, data, len - first);
-	__atomic_store_n(&ring->page->data_tail, ring->page->data_tail + len, __ATOMIC_RELEASE);
 	/* The kernel's own notice of a loss waits for the next record, which may never come. */
-	if (len > RING_SIZE / 2)
+	if (perf_ring_take(&ring->perf, &sideband->records) > RING_SIZE / 2)
 		check_ring(sideband, ring);
 }
 
@@ -226,11 +169,11 @@ static void follow_hotplug(struct sideband *sideband)
 	for (int cpu = 0; cpu < sideband->nr_cpus; cpu++) {
 		struct ring *ring = &sideband->rings[cpu];
 
-		if (ring->page && !check_ring(sideband, ring)) {
+		if (ring->perf.page && !check_ring(sideband, ring)) {
 			drain_ring(sideband, ring);
-			close_ring(ring);
+			perf_ring_close(&ring->perf);
 		}
-		if (!ring->page && !open_ring(sideband, cpu))
+		if (!ring->perf.page && !open_ring(sideband, cpu))
 			sideband->hotplugged = true;
 	}
 }
@@ -316,10 +259,7 @@ static void report_records(struct sideband *sideband, uint64_t now, change_fn *r
 
 void sideband_read(struct sideband *sideband, uint64_t now, change_fn *report, void *context)
 {
-	struct epoll_event ready[64];
-
-	while (epoll_wait(sideband->epoll, ready, ARRAY_SIZE(ready), 0) == ARRAY_SIZE(ready))
-		;
+	perf_rings_acknowledge(sideband->epoll);
 	for (int cpu = 0; cpu < sideband->nr_cpus; cpu++)
 		drain_ring(sideband, &sideband->rings[cpu]);
 	if (sideband->pid < 0 && now - sideband->checked_at >= HOTPLUG_CHECK_NS) {
