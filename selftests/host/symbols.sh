@@ -60,7 +60,8 @@ test_stubs_agree_with_objdump()
 
 	for flags in -Wl,-z,lazy -Wl,-z,now '-fcf-protection -Wl,-z,ibtplt'; do
 		# shellcheck disable=SC2086 # a word each
-		gcc -w -shared -fPIC $flags -o lib.so -x c - <<<'void f(void) { one(); two(); three(); }'
+		gcc -shared -fPIC $flags -o lib.so -x c - \
+			<<<'void one(void), two(void), three(void); void f(void) { one(); two(); three(); }'
 		objdump -d lib.so | sed -nE 's/^(\w+) <((one|two|three)@plt)>:/\1 \2/p' >expected
 		equal 3 "$(wc -l <expected)" stubs
 		cut -d ' ' -f 1 expected | xargs ktrail-unwinder -e lib.so |
@@ -156,7 +157,7 @@ test_frames_agree_with_addr2line()
 
 	need_to_follow
 	for flags in -pie -no-pie -static; do
-		gcc -O1 "$flags" -o program -x c - <<-EOF
+		gcc -O1 "$flags" -Wl,--build-id -o program -x c - <<-EOF
 			#include <signal.h>
 			__attribute__((noinline)) int inner(void) { return raise(SIGUSR2) * 3; }
 			int main(void) { return inner() * 5; }
