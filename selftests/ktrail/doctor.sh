@@ -63,6 +63,19 @@ test_a_healthy_machine()
 	has '^\{"machine":\[\{"name":"permissions","state":"ok",.*"usable":true\}$' "$tmp/out"
 }
 
+test_a_missing_pmu_is_explained()
+{
+	local sources=/sys/bus/event_source/devices
+
+	exits 0 ktrail doctor
+	if compgen -G "$sources/cpu*" || compgen -G "$sources/armv*"; then
+		has '^  pmu +ok' "$tmp/out"
+	else
+		has '^  pmu +warn +there is no PMU' "$tmp/out"
+		has 'profile refuses --irqs_disabled' "$tmp/out"
+	fi
+}
+
 test_tracing_loads_and_mounts()
 {
 	unload

@@ -2,13 +2,16 @@
 /* What can keep ktrail from working, and what to do about it. */
 #include <errno.h>
 #include <linux/capability.h>
+#include <sched.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 #include "checks.h"
 #include "diag.h"
 #include "file.h"
 #include "host.h"
 #include "modules.h"
+#include "perf_ring.h"
 
 static __printf(3, 4) void judge(struct finding *f, enum verdict result, const char *fmt, ...)
 {
@@ -219,6 +222,31 @@ static void check_namespace(const struct fs_attempt *attempt, struct finding *f)
 	buf_puts(&f->advice, "Run ktrail on the host, or in a container that shares its PIDs.");
 }
 
+/* Ask for what the tracers do: a cycle counter that interrupts. It is never started. */
+static void check_pmu(const struct fs_attempt *attempt, struct finding *f)
+{
+	struct perf_event_attr attr = {
+		.type = PERF_TYPE_HARDWARE,
+		.config = PERF_COUNT_HW_CPU_CYCLES,
+		.sample_period = INT32_MAX,
+		.disabled = true,
+	};
+	int fd = perf_open(&attr, -1, sched_getcpu());
+
+	if (fd >= 0) {
+		close(fd);
+		judge(f, VERDICT_OK, "the CPU has a cycle counter to sample by");
+	} else if (errno == ENOENT || errno == ENODEV || errno == EOPNOTSUPP) {
+		judge(f, VERDICT_WARN, "there is no PMU to sample by, so timers take its place");
+		buf_puts(&f->advice,
+			 "A timer cannot see code that has interrupts off: profile and latency name\n"
+			 "the place where they come on again, and profile refuses --irqs_disabled.\n"
+			 "In a virtual machine, have the host expose its PMU (QEMU with KVM: -cpu host).");
+	} else {
+		judge(f, VERDICT_WARN, "not checked: perf_event_open: %s", strerror(errno));
+	}
+}
+
 static const struct {
 	const char *name;
 	void (*check)(const struct fs_attempt *attempt, struct finding *f);
@@ -232,6 +260,7 @@ static const struct {
 	{ "modules", check_loaded },
 	{ "filesystem", check_filesystem },
 	{ "namespace", check_namespace },
+	{ "pmu", check_pmu },
 };
 
 static void deliver(struct finding *f, finding_fn *fn, void *data)
