@@ -8,16 +8,19 @@
 
 hz=10000
 rounds=100000
+# A second, in which ktrail learns the workload's frames and stacks. perf learns nothing.
+learning=500000
 
-# each_sample WARM COMMAND...: the instructions that it adds to a workload for each sample, its
-# reader's included. What is done only once, in the first WARM rounds, is left out.
+# each_sample TIME ROUNDS: the instructions that each sample added, its reader's included
 each_sample()
 {
-	local first second
+	echo $((($1 - base * $2 / rounds) * (1000000000 / hz) / $1))
+}
 
-	first=$("${@:2}" ktrail-workload syscalls "$1")
-	second=$("${@:2}" ktrail-workload syscalls $(($1 + rounds)))
-	echo $(((second - first - base) * (1000000000 / hz) / (second - first)))
+# steady WARM COMMAND...: the cost of a sample, after WARM rounds
+steady()
+{
+	each_sample "$("${@:2}" ktrail-spin syscalls "$1" syscalls "$rounds" | tail -n 1)" "$rounds"
 }
 
 by_perf()
@@ -25,18 +28,12 @@ by_perf()
 	perf record -q -N -B -e cpu-clock -F "$hz" -o "$tmp/data" "$@"
 }
 
-by_ktrail()
-{
-	ktrail profile -F "$hz" --flame-graph "$tmp/folded" -- "$@" 2>/dev/null
-}
-
-# by_files CALL_GRAPH COMMAND...
-by_files()
+without_stacks()
 {
 	echo "$hz" >"$ktrail/profile/frequency"
-	echo "$1" >"$ktrail/profile/call_graph"
+	echo 0 >"$ktrail/profile/call_graph"
 	echo profile >"$ktrail/current_tracer"
-	"${@:2}"
+	"$@"
 	echo nop >"$ktrail/current_tracer"
 }
 
@@ -49,34 +46,39 @@ perf_script()
 	echo $((${EPOCHREALTIME/./} - ${start/./}))
 }
 
-# The same, from the workload's last word to the first folded line. All come in one write.
-until_folded()
+# Print the workload's two times, then the microseconds from them to the first folded line.
+# The workload writes once, as it ends, and so does ktrail.
+by_ktrail()
 {
-	ktrail profile -F "$hz" --flame-graph '' -- ktrail-workload syscalls "$rounds" 2>/dev/null | {
-		read -r
+	ktrail profile -F "$hz" --flame-graph '' -- \
+		ktrail-spin syscalls "$learning" syscalls "$rounds" 2>/dev/null | {
+		read -r first && read -r second
 		start=$EPOCHREALTIME
 		read -r
-		echo $((${EPOCHREALTIME/./} - ${start/./}))
-		cat >/dev/null
+		echo "$first" "$second" $((${EPOCHREALTIME/./} - ${start/./}))
+		cat >"$tmp/folded"
 	}
 }
 
-base=$(ktrail-workload syscalls "$rounds")
-perf_bare=$(each_sample 1000 by_perf)
-perf_stack=$(each_sample 1000 by_perf -g)
+load ktrail_profile
+base=$(ktrail-spin syscalls "$rounds")
+perf_bare=$(steady 1000 by_perf)
+perf_stack=$(steady 1000 by_perf -g)
 script_stack=$(perf_script)
-perf_dwarf=$(each_sample 1000 by_perf --call-graph dwarf)
+perf_dwarf=$(steady 1000 by_perf --call-graph dwarf)
 script_dwarf=$(perf_script --no-inline)
-bare=$(each_sample 1000 by_files 0)
-whole=$(each_sample "$rounds" by_ktrail)
-grep -q '^ktrail-workload;_start;.*;do_syscall_64' "$tmp/folded" || fail "ktrail's stacks are not whole"
-folded=$(until_folded)
+bare=$(steady "$rounds" without_stacks)
+read -r first second folded <<<"$(by_ktrail)"
+whole=$(each_sample "$second" "$rounds")
+grep -q '^ktrail-spin;_start;.*;do_syscall_64' "$tmp/folded" || fail "ktrail's stacks are not whole"
 
 heading "instructions for each sample" perf
 row "without a stack" "$perf_bare" "$bare" ''
 row "with: perf -g, ktrail's whole stacks" "$perf_stack" "$whole" 2
 row "  the stack's share" $((perf_stack - perf_bare)) $((whole - bare)) 3
 row "with: perf --call-graph dwarf" "$perf_dwarf" "$whole" 2
+row "  the stack's share" $((perf_dwarf - perf_bare)) $((whole - bare)) 3
+row "  in ktrail's first second" "$perf_dwarf" "$(each_sample "$first" "$learning")" ''
 
 heading "thousands of instructions until folded stacks" "perf script"
 row "after perf -g" "$script_stack" "$folded" 5

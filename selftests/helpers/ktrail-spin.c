@@ -10,7 +10,9 @@
  *   varied MS   the same, under a frame whose size varies
  *   signal MS   the same, in a signal handler
  *   thread MS   the same, in a new thread, which is waited for
+ *   stub MS     use it in calls to the C library, through a stub
  *   sleep MS    sleep, in nap()
+ *   syscalls N  make N rounds of system calls, and print the nanoseconds that they took
  *   remap N     map code, then other code in its place
  *   name TEXT   take this name
  *   policy N    take this scheduling policy
@@ -20,6 +22,7 @@
  */
 #include <err.h>
 #include <fcntl.h>
+#include <gnu/libc-version.h>
 #include <pthread.h>
 #include <sched.h>
 #include <signal.h>
@@ -29,6 +32,7 @@
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
@@ -42,12 +46,17 @@
 
 static long span_us;
 
-static long cpu_us(void)
+static long read_clock(clockid_t clock)
 {
 	struct timespec now;
 
-	clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
-	return now.tv_sec * 1000000 + now.tv_nsec / 1000;
+	clock_gettime(clock, &now);
+	return now.tv_sec * 1000000000 + now.tv_nsec;
+}
+
+static long cpu_us(void)
+{
+	return read_clock(CLOCK_THREAD_CPUTIME_ID) / 1000;
 }
 
 #define DEFINE_SPIN(name)                               \
@@ -102,6 +111,14 @@ static NOINLINE void *thread(void *unused)
 	return NULL;
 }
 
+static NOINLINE void stub(void)
+{
+	for (long end = cpu_us() + span_us; cpu_us() < end;) {
+		for (int i = 0; i < LOOPS; i++)
+			keep(gnu_get_libc_version());
+	}
+}
+
 static NOINLINE void nap(void)
 {
 	usleep(span_us);
@@ -117,6 +134,20 @@ static NOINLINE void act(const char *action, const char *value)
 	if (fd < 0 || write(fd, value, strlen(value)) < 0)
 		err(1, "%s", path);
 	close(fd);
+}
+
+static NOINLINE void syscalls(long rounds)
+{
+	long start = read_clock(CLOCK_MONOTONIC);
+	int fd = open("/dev/null", O_WRONLY);
+	struct stat status;
+
+	while (rounds--) {
+		if (getppid() < 0 || fstat(fd, &status) || write(fd, "", 1) < 0)
+			err(1, "/dev/null");
+	}
+	close(fd);
+	printf("%ld\n", read_clock(CLOCK_MONOTONIC) - start);
 }
 
 static void remap(void)
@@ -160,8 +191,12 @@ static NOINLINE void step(const char *name, const char *value)
 		raise(SIGUSR1);
 	else if (!strcmp(name, "thread"))
 		run_thread();
+	else if (!strcmp(name, "stub"))
+		stub();
 	else if (!strcmp(name, "sleep"))
 		nap();
+	else if (!strcmp(name, "syscalls"))
+		syscalls(atol(value));
 	else if (!strcmp(name, "remap"))
 		remap();
 	else if (!strcmp(name, "name"))

@@ -18,6 +18,7 @@
 #include "teach.h"
 
 #define DEFAULT_STACK_BYTES (128 << 10)
+#define MIN_COPIES_PER_BUFFER 8
 #define HISTORY_NS (5 * NSEC_PER_SEC)
 #define RECORDS_PER_READ 1024
 #define MAX_FRAMES (UINT8_MAX + KT_PROFILE_USER_DEPTH)
@@ -200,13 +201,15 @@ static void take_record(struct sampler *sampler, const struct tep_record *record
 
 enum progress sampler_read(struct sampler *sampler, bool last)
 {
+	/* Counts add up in any order, and waiting for it costs more than the rest of a round. */
+	bool ordered = !sampler->config.counted || sampler->config.wall;
 	struct tep_record *record = NULL;
 	int status = STATUS_OK;
 
 	if (!sampler->in_round || last) {
 		sampler->modules_checked = false;
 		spaces_update(sampler->spaces);
-		status = pages_begin_round(sampler->pages, last);
+		status = pages_begin_round(sampler->pages, last || !ordered);
 	}
 	for (int i = 0; !status && i < RECORDS_PER_READ; i++) {
 		status = pages_next(sampler->pages, &record);
@@ -252,17 +255,33 @@ int sampler_collect(struct sampler *sampler, bool last)
 	return STATUS_OK;
 }
 
+/* Zero if it cannot be read. */
+static uint64_t read_number(int dir, const char *path)
+{
+	char *text = file_read(dir, path);
+	uint64_t number = text ? strtoull(text, NULL, 10) : 0;
+
+	free(text);
+	return number;
+}
+
 /* The kernel would not refuse a module's counter, but throttle it. */
 static int check_frequency(unsigned int frequency)
 {
-	char *text = file_read(AT_FDCWD, RATE_LIMIT);
-	unsigned long limit = text ? strtoul(text, NULL, 10) : 0;
+	unsigned long limit = read_number(AT_FDCWD, RATE_LIMIT);
 
-	free(text);
 	if (limit && frequency > limit)
 		return fail(STATUS_FAILED, "%u Hz could stall this machine: %s is %lu", frequency,
 			    RATE_LIMIT, limit);
 	return STATUS_OK;
+}
+
+/* A copy that the buffer could not hold would be lost each time, and never teach the kernel. */
+static uint64_t default_stack_bytes(int dir)
+{
+	uint64_t buffer = read_number(dir, "buffer_size_kb") << 10;
+
+	return MIN(buffer / MIN_COPIES_PER_BUFFER, DEFAULT_STACK_BYTES);
 }
 
 static int select_tracer(int dir, const struct sampler_config *config)
@@ -276,7 +295,7 @@ static int select_tracer(int dir, const struct sampler_config *config)
 		{ "profile/call_graph", config->stacks },
 		{ "profile/count", config->counted },
 		{ "profile/wall", config->wall },
-		{ "profile/stack_bytes", config->stack_bytes ?: DEFAULT_STACK_BYTES },
+		{ "profile/stack_bytes", config->stack_bytes ?: default_stack_bytes(dir) },
 	};
 	int status = check_frequency(config->frequency);
 
@@ -305,16 +324,6 @@ static char *describe_source(int dir, unsigned int frequency)
 	return text;
 }
 
-/* Now, rather than in competition with what is being sampled. */
-static void prepare_symbols(int dir)
-{
-	char *excluded = file_read(dir, "profile/exclude_kernel");
-
-	if (excluded && *excluded == '0')
-		kernel_read_symbols();
-	free(excluded);
-}
-
 static void on_replaced(pid_t pid, void *teacher)
 {
 	teach_forget(teacher, pid);
@@ -334,7 +343,9 @@ struct sampler *sampler_open(int dir, const struct sampler_config *config)
 	sampler->source = describe_source(dir, config->frequency);
 	sampler->pages = pages;
 	sampler->partial = xzalloc(MAX_CPUS, sizeof(*sampler->partial));
-	prepare_symbols(dir);
+	/* Now, rather than in competition with what is being sampled. */
+	if (!read_number(dir, "profile/exclude_kernel"))
+		kernel_read_symbols();
 	sampler->spaces = spaces_open(0, config->clock);
 	spaces_watch(sampler->spaces, on_replaced, &sampler->teacher);
 	return sampler;

@@ -67,7 +67,7 @@ struct sampler_config {
 struct sampler *sampler_open(int dir, const struct sampler_config *config);
 void sampler_close(struct sampler *sampler);
 
-/* Call it about every 50 ms, as a reader's read(). Samples come in order of time. */
+/* Call it about every 50 ms, as a reader's read(). Unless counted, samples come in order of time. */
 enum progress sampler_read(struct sampler *sampler, bool last);
 
 /*

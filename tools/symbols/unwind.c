@@ -248,6 +248,25 @@ static bool step_by_frame_pointer(uint64_t first, uint64_t last, struct unwind_s
 	return THIS_MACHINE == EM_X86_64;
 }
 
+/* A stub saves no register, but may have an expression for the size of its frame. */
+static bool step_from_stub(const struct rule *rule, uint64_t address, struct unwind_step *plain)
+{
+	/* Each word is its own address, so the caller's pc tells where it was found. */
+	static const uint64_t stack[] = { 0, 8, 16, 24 };
+	struct cursor cursor = { .stack = (const char *)stack, .size = sizeof(stack) };
+
+	*plain = (struct unwind_step){ .first = address, .last = address, .base = STEP_SP };
+	if (rule->kind == RULE_NONE)
+		return step_by_rule(&entry_rule, plain);
+	cursor.regs[REGISTER_RA] = address;
+	if (!rule_apply(rule, &cursor) || cursor.regs[REGISTER_SP] > sizeof(stack) ||
+	    cursor.pc >= cursor.regs[REGISTER_SP])
+		return false;
+	plain->cfa = cursor.regs[REGISTER_SP];
+	plain->return_address = plain->cfa - cursor.pc;
+	return true;
+}
+
 static bool step_in_area(const struct area *area, uint64_t address, struct unwind_step *plain)
 {
 	const struct rule *rule;
@@ -260,9 +279,10 @@ static bool step_in_area(const struct area *area, uint64_t address, struct unwin
 	rule = object_rule(area->object, pc);
 	if (!area->object->cfi)
 		return step_by_frame_pointer(area->start, area->end - 1, plain);
+	if (rule->kind != RULE_SIMPLE && object_in_stub(area->object, pc))
+		return step_from_stub(rule, address, plain);
 	if (rule->kind == RULE_NONE)
-		return !object_in_stub(area->object, pc) &&
-		       step_by_frame_pointer(address, address, plain);
+		return step_by_frame_pointer(address, address, plain);
 
 	*plain = (struct unwind_step){ .last = address + (rule->end - 1 - pc) };
 	if (!step_by_rule(rule, plain))

@@ -13,6 +13,7 @@
  */
 #include <linux/hash.h>
 #include <linux/mm.h>
+#include <linux/nospec.h>
 #include <linux/sched/mm.h>
 #include <linux/sched/task_stack.h>
 #include <linux/uaccess.h>
@@ -65,7 +66,6 @@ struct prof_rules {
 };
 
 struct frame {
-	unsigned long ip;
 	unsigned long sp;
 	unsigned long fp;
 };
@@ -80,7 +80,7 @@ static __always_inline const struct rule *find_rule(const struct prof_rules *rul
 {
 	const struct rule *rule;
 
-	for (rule = &rules->slots[slot_of(space, address)];; rule++) {
+	for (rule = rules->slots + slot_of(space, address);; rule++) {
 		/* [filed] pairs with the release in add_rule(): the rule is whole. */
 		u64 owner = smp_load_acquire(&rule->space);
 
@@ -188,9 +188,10 @@ int prof_rules_alloc(struct prof *prof)
 	return prof->rules ? 0 : -ENOMEM;
 }
 
-static __always_inline bool peek(unsigned long *word, unsigned long address)
+/* An address from @limit on becomes NULL, even for a CPU that is speculating. */
+static __always_inline unsigned long __user *user_word(unsigned long address, unsigned long limit)
 {
-	return !get_user(*word, (unsigned long __user *)address);
+	return (unsigned long __user *)array_index_nospec(address, limit);
 }
 
 enum walk_end {
@@ -200,43 +201,47 @@ enum walk_end {
 };
 
 /*
- * Add the callers of *@frame from *@out on, and move both to the last. @link is
- * the link register. Page faults are disabled.
+ * Add the callers of *@frame, whose address is just before *@out, and move both to the last.
+ * @link is the link register. User access has begun, up to @limit, so this calls nothing.
  */
 static __always_inline enum walk_end walk(const struct prof_rules *rules, u64 space,
 					  struct frame *frame, unsigned long link,
-					  unsigned long **out)
+					  unsigned long limit, unsigned long **out)
 {
 	const unsigned long *end = *out + KT_PROFILE_USER_DEPTH - 1;
-	unsigned long address = frame->ip;
+	unsigned long address = (*out)[-1];
 
-	for (;; link = 0) {
+	for (; *out < end; link = 0) {
 		const struct rule *rule = find_rule(rules, space, address);
-		unsigned long cfa = frame->sp;
+		unsigned long cfa;
 
 		if (unlikely(!rule))
 			return WALK_NO_RULE;
-		if (unlikely(rule->base != BASE_SP)) {
-			if (rule->base == BASE_END || !frame->fp)
-				return WALK_WHOLE;
-			cfa = frame->fp;
-		}
-		cfa += rule->cfa;
-		if (unlikely(cfa < frame->sp || *out == end))
-			return WALK_STUCK;
-		if (likely(rule->return_address) ? !peek(&link, cfa - rule->return_address) : !link)
-			return WALK_STUCK;
-		if (rule->fp && !peek(&frame->fp, cfa - rule->fp))
-			return WALK_STUCK;
+		if (likely(rule->base == BASE_SP))
+			cfa = frame->sp + rule->cfa;
+		else if (rule->base == BASE_END || !frame->fp)
+			return WALK_WHOLE;
+		else if (frame->fp + rule->cfa >= frame->sp)
+			cfa = frame->fp + rule->cfa;
+		else
+			break;
+
+		if (likely(rule->return_address))
+			unsafe_get_user(link, user_word(cfa - rule->return_address, limit), stuck);
+		else if (!link)
+			break;
+		if (rule->fp)
+			unsafe_get_user(frame->fp, user_word(cfa - rule->fp, limit), stuck);
 		if (unlikely(!link))
 			return WALK_WHOLE;
 
 		frame->sp = cfa;
-		frame->ip = kt_user_code_address(link);
-		*(*out)++ = frame->ip;
+		*(*out)++ = kt_user_code_address(link);
 		/* The call's rule: what follows it may be another function. */
-		address = frame->ip - 1;
+		address = kt_user_code_address(link) - 1;
 	}
+stuck:
+	return WALK_STUCK;
 }
 
 /*
@@ -268,7 +273,8 @@ static noinline void hand_over(const struct prof *prof, struct prof_draft *draft
 	    prof->set.stack_bytes) {
 		key->nr_user = 1;
 	} else if (key->nr_user > 1) {
-		instruction_pointer_set(&draft->regs, frame.ip - 1);
+		instruction_pointer_set(&draft->regs,
+					draft->frames[key->nr_kernel + key->nr_user - 1] - 1);
 		draft->regs.sp = frame.sp;
 		kt_regs_fp(&draft->regs) = frame.fp;
 	}
@@ -297,18 +303,22 @@ void prof_user_stack(const struct prof *prof, struct prof_draft *draft)
 	struct kt_profile_key *key = &draft->sample.key;
 	unsigned long *first = draft->frames + key->nr_kernel, *out = first + 1;
 	struct pt_regs *regs = task_pt_regs(current);
+	unsigned long limit = TASK_SIZE_MAX - sizeof(long);
+	enum walk_end end = WALK_STUCK;
 	struct frame frame;
-	enum walk_end end;
 
 	if (!current->mm || !add_innermost(draft, current, regs))
 		return;
-	frame = (struct frame){ *first, user_stack_pointer(regs), kt_regs_fp(regs) };
+	frame = (struct frame){ user_stack_pointer(regs), kt_regs_fp(regs) };
 	/* An NMI can find another address space loaded, which only this function can tell. */
 	if (in_nmi() && copy_from_user_nofault(first, (void __user *)frame.sp, 0))
 		return;
 
 	pagefault_disable();
-	end = walk(prof->rules, key->space, &frame, kt_regs_link(regs), &out);
+	if (user_read_access_begin((void __user *)NULL, limit)) {
+		end = walk(prof->rules, key->space, &frame, kt_regs_link(regs), limit, &out);
+		user_read_access_end();
+	}
 	pagefault_enable();
 	key->nr_user = out - first;
 
