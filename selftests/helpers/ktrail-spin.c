@@ -10,7 +10,6 @@
  *   varied MS   the same, under a frame whose size varies
  *   signal MS   the same, in a signal handler
  *   thread MS   the same, in a new thread, which is waited for
- *   stub MS     use it in calls to the C library, through a stub
  *   sleep MS    sleep, in nap()
  *   syscalls N  make N rounds of system calls, and print the nanoseconds that they took
  *   remap N     map code, then other code in its place
@@ -22,7 +21,6 @@
  */
 #include <err.h>
 #include <fcntl.h>
-#include <gnu/libc-version.h>
 #include <pthread.h>
 #include <sched.h>
 #include <signal.h>
@@ -111,14 +109,6 @@ static NOINLINE void *thread(void *unused)
 	return NULL;
 }
 
-static NOINLINE void stub(void)
-{
-	for (long end = cpu_us() + span_us; cpu_us() < end;) {
-		for (int i = 0; i < LOOPS; i++)
-			keep(gnu_get_libc_version());
-	}
-}
-
 static NOINLINE void nap(void)
 {
 	usleep(span_us);
@@ -191,8 +181,6 @@ static NOINLINE void step(const char *name, const char *value)
 		raise(SIGUSR1);
 	else if (!strcmp(name, "thread"))
 		run_thread();
-	else if (!strcmp(name, "stub"))
-		stub();
 	else if (!strcmp(name, "sleep"))
 		nap();
 	else if (!strcmp(name, "syscalls"))

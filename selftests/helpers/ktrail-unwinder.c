@@ -12,6 +12,7 @@
  *   -l        do not look at the kernel's reports until the end
  *   -f        forget what has exited, before looking
  *   -v        print "ADDRESS-IN-FILE BUILD-ID SYMBOL+OFFSET (FILE)" for each frame
+ *   -r        on standard error, "right|wrong|none INNERMOST": the rule that the kernel would get
  *   -t        time the unwinding instead
  *   -p        sample a running process once
  *   -e, -k    name addresses of an ELF file, or of the kernel
@@ -34,6 +35,17 @@
 
 #define MAX_DEPTH 256
 #define TIMED_ROUNDS 200
+#define ADDRESS_MASK ((1ULL << 48) - 1)
+
+#ifdef __x86_64__
+#define SP(r) ((r).rsp)
+#define FP(r) ((r).rbp)
+#define LINK(r) 0
+#else
+#define SP(r) ((r).sp)
+#define FP(r) ((r).regs[29])
+#define LINK(r) ((r).regs[30])
+#endif
 
 struct sample {
 	pid_t pid, tid;
@@ -44,7 +56,7 @@ struct sample {
 static struct spaces *spaces;
 static struct sample *samples;
 static size_t nr_samples, copy_size = 32768;
-static bool steps, lazy, forgets, verbose, timed;
+static bool steps, lazy, forgets, verbose, timed, judges;
 
 static pid_t process_of(pid_t tid)
 {
@@ -67,11 +79,7 @@ static void take_sample(pid_t tid)
 	sample.pid = nr_samples && samples[nr_samples - 1].tid == tid ?
 			     samples[nr_samples - 1].pid :
 			     process_of(tid);
-#ifdef __x86_64__
-	from.iov_base = (void *)sample.stack.regs.rsp;
-#else
-	from.iov_base = (void *)sample.stack.regs.sp;
-#endif
+	from.iov_base = (void *)SP(sample.stack.regs);
 	sample.stack.data = to.iov_base;
 	sample.stack.size = process_vm_readv(tid, &to, 1, &from, 1, 0);
 	if (sample.stack.size > copy_size)
@@ -137,10 +145,26 @@ static void describe(struct buf *out, const struct frame *frame)
 	frame_print(out, frame);
 }
 
+/* Whether the plain rule for the innermost of @addresses leads to the next. */
+static const char *judge_rule(const struct sample *sample, const uint64_t *addresses)
+{
+	const struct user_stack *stack = &sample->stack;
+	uint64_t at, caller = LINK(stack->regs);
+	struct unwind_step step;
+
+	if (!unwind_step(spaces, sample->pid, sample->time, addresses[0], &step))
+		return "none";
+	at = step.base == STEP_FP ? FP(stack->regs) - SP(stack->regs) : 0;
+	at += step.cfa - step.return_address;
+	if (step.return_address && at <= stack->size - sizeof(caller))
+		memcpy(&caller, stack->data + at, sizeof(caller));
+	return (caller ^ addresses[1]) & ADDRESS_MASK ? "wrong" : "right";
+}
+
 static void print_sample(struct buf *out, const struct sample *sample)
 {
 	static const char *const ends[] = { "whole", "short", "lost" };
-	uint64_t addresses[MAX_DEPTH];
+	uint64_t addresses[MAX_DEPTH] = {};
 	enum unwind_end end;
 	size_t depth = unwind_user(spaces, sample->pid, sample->time, &sample->stack, addresses,
 				   MAX_DEPTH, &end);
@@ -156,6 +180,9 @@ static void print_sample(struct buf *out, const struct sample *sample)
 			buf_putc(out, ';');
 			frame_label(out, &frame);
 		}
+		if (judges && !depth)
+			fprintf(stderr, "%s %s\n", judge_rule(sample, addresses),
+				frame.name ?: "?");
 	}
 	buf_putc(out, '\n');
 }
@@ -221,13 +248,14 @@ int main(int argc, char **argv)
 	struct buf out = {};
 	int option, mode = 0;
 
-	while ((option = getopt(argc, argv, "+c:efklpstv")) > 0) {
+	while ((option = getopt(argc, argv, "+c:efklprstv")) > 0) {
 		if (option == 'c')
 			copy_size = atol(optarg);
 		if (strchr("ekp?", option))
 			mode = option;
 		forgets |= option == 'f';
 		lazy |= option == 'l';
+		judges |= option == 'r';
 		steps |= option == 's';
 		timed |= option == 't';
 		verbose |= option == 'v';

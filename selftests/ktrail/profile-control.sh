@@ -83,11 +83,11 @@ test_clearing_races_with_samples_and_switches()
 
 test_bad_command_lines()
 {
-	rejects 1 'could stall this machine' profile -F 1000000 -- true
+	rejects 1 'could stall this machine' profile -F 1000000 -m 1 -- true
 	rejects 1 'never samples with interrupts off' profile --source cpu-clock --irqs_disabled -m 1 -- true
 	rejects 2 'expected 0 or 1' profile --irqs_disabled=2
 	rejects 2 '--than' profile --than 101
-	rejects 1 'no such thread' profile -t 4194303
+	rejects 1 'no such thread' profile -m 1 -t 4194303
 	left_nothing
 }
 
@@ -110,16 +110,21 @@ test_each_flag_sets_its_file()
 # It also takes the best source that there is.
 test_one_thread_until_ctrl_c()
 {
-	local chosen
-
 	ktrail-spin name other spin 1000000 &
+	other=$!
 	ktrail-spin name chosen spin 1000000 &
 	chosen=$!
 	wait_for grep -q chosen "/proc/$chosen/comm"
-	ktrail profile -t "$chosen" -m 256 -i 100 --exclude-kernel --flame-graph "$tmp/folded" --svg "$tmp/svg" \
-		2>"$tmp/err" &
+	# They would only slow the command's start.
+	trap 'kill -KILL "$chosen" "$other"; kill $(jobs -p) 2>/dev/null || :; wait' EXIT
+	kill -STOP "$chosen" "$other"
+	ktrail profile -t "$chosen" -m 256 -i 100 --exclude-kernel --flame-graph "$tmp/folded" \
+		--svg "$tmp/svg" 2>"$tmp/err" &
 	tracer=$!
+	wait_for grep -qs Ctrl-C "$tmp/err"
+	kill -CONT "$chosen" "$other"
 	wait_for grep -qs ';chosen;_start;.*;spin_plain ' "$tmp/folded"
+	kill -STOP "$chosen" "$other"
 	stop INT
 	equal "$(weight .)" "$(weight '^[0-9-]+;[0-9:]+;chosen;')" "samples of the chosen thread"
 	has spin_plain "$tmp/svg"

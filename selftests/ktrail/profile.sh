@@ -221,18 +221,6 @@ test_the_kernel_counts_what_it_has_been_taught()
 	[[ $(sed -n 2p "$tmp/out") = *%*' spin_plain' ]] || fail "not the hottest: $(<"$tmp/out")"
 }
 
-test_the_kernel_is_taught_to_step_out_of_stubs()
-{
-	# shellcheck disable=SC2016 # the inner shell expands them
-	profile --exclude-kernel -- bash -c 'cd "$0"/ktrail.*/profile
-		ktrail-spin policy 1 stub 15 sleep 700 name taught stub 60
-		cat summary >"$1"' "$ktrail/instances" "$tmp/summary"
-	within 20 200 "$(weight '^taught;_start;.*;main;step;stub;gnu_get_libc_version@plt ')" \
-		"samples in the stub"
-	within -15 15 $(($(sed -n 's/^copied: //p' "$tmp/summary") - $(weight .) + $(weight ^taught))) \
-		"stacks copied once taught"
-}
-
 # perf-prof's users ask for a few pages. The stack is 16 times their size.
 test_a_small_buffer_takes_small_copies()
 {

@@ -35,13 +35,17 @@ test_stacks_are_whole_without_frame_pointers()
 
 test_every_instruction_unwinds()
 {
-	ktrail-unwinder -s -c 16384 ktrail-frames obstacles >out
+	ktrail-unwinder -s -r -c 16384 ktrail-frames obstacles >out 2>rules
 	grep -vE "$main;obstacles(;|$)" out >strays || :
 	reads strays ''
 	has ';obstacles;realigned;clock_getres@plt$' out
 	has ';obstacles;realigned;[^;]*clock_getres;[^;]+$' out
 	has ';obstacles;(raise|gsignal);.*;handler;getppid$' out
 	lacks ';obstacles;(handler|getppid|clock_getres)' out
+
+	# The kernel can be taught to do the same, in stubs too.
+	lacks '^wrong|^none .*@plt$' rules
+	has '^right clock_getres@plt$' rules
 }
 
 test_a_running_process_whose_file_is_deleted()

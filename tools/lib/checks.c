@@ -238,10 +238,11 @@ static void check_pmu(const struct fs_attempt *attempt, struct finding *f)
 		judge(f, VERDICT_OK, "the CPU has a cycle counter to sample by");
 	} else if (errno == ENOENT || errno == ENODEV || errno == EOPNOTSUPP) {
 		judge(f, VERDICT_WARN, "there is no PMU to sample by, so timers take its place");
-		buf_puts(&f->advice,
-			 "A timer cannot see code that has interrupts off: profile and latency name\n"
-			 "the place where they come on again, and profile refuses --irqs_disabled.\n"
-			 "In a virtual machine, have the host expose its PMU (QEMU with KVM: -cpu host).");
+		buf_puts(
+			&f->advice,
+			"A timer cannot see code that has interrupts off: profile and latency name\n"
+			"the place where they come on again, and profile refuses --irqs_disabled.\n"
+			"In a virtual machine, have the host expose its PMU (QEMU with KVM: -cpu host).");
 	} else {
 		judge(f, VERDICT_WARN, "not checked: perf_event_open: %s", strerror(errno));
 	}
