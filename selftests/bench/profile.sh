@@ -7,20 +7,20 @@
 . "$(dirname "$0")/lib.sh"
 
 hz=10000
-rounds=100000
+measured=100000
 # A second, in which ktrail learns the workload's frames and stacks. perf learns nothing.
 learning=500000
 
 # each_sample TIME ROUNDS: the instructions that each sample added, its reader's included
 each_sample()
 {
-	echo $((($1 - base * $2 / rounds) * (1000000000 / hz) / $1))
+	echo $((($1 - untraced * $2 / measured) * (1000000000 / hz) / $1))
 }
 
 # steady WARM COMMAND...: the cost of a sample, after WARM rounds
 steady()
 {
-	each_sample "$("${@:2}" ktrail-spin syscalls "$1" syscalls "$rounds" | tail -n 1)" "$rounds"
+	each_sample "$("${@:2}" ktrail-spin syscalls "$1" syscalls "$measured" | tail -n 1)" "$measured"
 }
 
 by_perf()
@@ -51,7 +51,7 @@ perf_script()
 by_ktrail()
 {
 	ktrail profile -F "$hz" --flame-graph '' -- \
-		ktrail-spin syscalls "$learning" syscalls "$rounds" 2>/dev/null | {
+		ktrail-spin syscalls "$learning" syscalls "$measured" 2>/dev/null | {
 		read -r first && read -r second
 		start=$EPOCHREALTIME
 		read -r
@@ -61,15 +61,15 @@ by_ktrail()
 }
 
 load ktrail_profile
-base=$(ktrail-spin syscalls "$rounds")
+untraced=$(ktrail-spin syscalls "$measured")
 perf_bare=$(steady 1000 by_perf)
 perf_stack=$(steady 1000 by_perf -g)
 script_stack=$(perf_script)
 perf_dwarf=$(steady 1000 by_perf --call-graph dwarf)
 script_dwarf=$(perf_script --no-inline)
-bare=$(steady "$rounds" without_stacks)
+bare=$(steady "$measured" without_stacks)
 read -r first second folded <<<"$(by_ktrail)"
-whole=$(each_sample "$second" "$rounds")
+whole=$(each_sample "$second" "$measured")
 grep -q '^ktrail-spin;_start;.*;do_syscall_64' "$tmp/folded" || fail "ktrail's stacks are not whole"
 
 heading "instructions for each sample" perf
