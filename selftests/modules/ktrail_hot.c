@@ -91,8 +91,10 @@ static noinline int run_softirq(unsigned long ms)
 }
 DEFINE_ACTION(softirq, run_softirq);
 
+#ifdef CONFIG_X86
 static DEFINE_PER_CPU(struct perf_event *, counter);
 static DEFINE_PER_CPU(bool, overflowed);
+#endif
 
 static __always_inline void step(void)
 {
