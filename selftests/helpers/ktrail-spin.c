@@ -11,6 +11,7 @@
  *   signal MS   the same, in a signal handler
  *   thread MS   the same, in a new thread, which is waited for
  *   sleep MS    sleep, in nap()
+ *   settle MS   sleep until the running ktrail command has had nothing to do for that long
  *   syscalls N  make N rounds of system calls, and print the nanoseconds that they took
  *   remap N     map code, then other code in its place
  *   name TEXT   take this name
@@ -21,6 +22,7 @@
  */
 #include <err.h>
 #include <fcntl.h>
+#include <glob.h>
 #include <pthread.h>
 #include <sched.h>
 #include <signal.h>
@@ -38,6 +40,7 @@
 #define DEPTH 900
 #define FRAME_BYTES 600
 #define LOOPS 40000
+#define POLL_US 25000
 
 #define NOINLINE __attribute__((__noinline__))
 #define keep(value) __asm__ volatile("" : : "r"(value) : "memory")
@@ -114,6 +117,34 @@ static NOINLINE void nap(void)
 	usleep(span_us);
 }
 
+/* An instance is named after the command that made it. */
+static int open_status_of_ktrail(void)
+{
+	char text[64];
+	glob_t found;
+
+	if (glob("/sys/kernel/ktrail/instances/ktrail.*", 0, NULL, &found))
+		errx(1, "no ktrail command is running");
+	snprintf(text, sizeof(text), "/proc/%d/stat", atoi(strchr(found.gl_pathv[0], '.') + 1));
+	globfree(&found);
+	return open(text, O_RDONLY);
+}
+
+/* A fixed sleep would not do: a counted clock leaps ahead while ktrail waits for the host's files. */
+static void settle(void)
+{
+	int fd = open_status_of_ktrail();
+	char text[64] = {};
+
+	for (long idle_us = 0; idle_us < span_us;) {
+		usleep(POLL_US);
+		if (pread(fd, text, sizeof(text) - 1, 0) < 0)
+			err(1, "cannot watch ktrail");
+		idle_us = strstr(text, ") S ") ? idle_us + POLL_US : 0;
+	}
+	close(fd);
+}
+
 static NOINLINE void act(const char *action, const char *value)
 {
 	char path[128];
@@ -183,6 +214,8 @@ static NOINLINE void step(const char *name, const char *value)
 		run_thread();
 	else if (!strcmp(name, "sleep"))
 		nap();
+	else if (!strcmp(name, "settle"))
+		settle();
 	else if (!strcmp(name, "syscalls"))
 		syscalls(atol(value));
 	else if (!strcmp(name, "remap"))

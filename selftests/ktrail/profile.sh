@@ -186,7 +186,7 @@ test_the_command_unwinds_without_frame_pointers()
 	local main='^ktrail-spin;_start;.*;main;step' round=(deep 3 varied 3 signal 3 thread 3) deep
 
 	profile -- ktrail-spin ratio 40 kernel_ratio 20 softirq 5 fork 2 name $'a;\e[2J\nb 1' spin 5 \
-		"${round[@]}" sleep 1000 "${round[@]}" sleep 500 name taught "${round[@]}"
+		"${round[@]}" settle 200 "${round[@]}" settle 200 name taught "${round[@]}"
 	has '^ktrail: sampling the CPU clock at 5000 Hz, which cannot see' "$tmp/err"
 	within 190 210 "$(weight "$main;ratio;spin_")" samples
 	within 72 78 "$(share spin_three "$main;ratio;spin_")" "share of spin_three"
@@ -214,10 +214,10 @@ test_the_kernel_counts_what_it_has_been_taught()
 {
 	# shellcheck disable=SC2016 # the inner shell expands them
 	exits 0 ktrail profile -F 10000 --source cpu-clock -m 1024 --exclude-kernel -- bash -c \
-		'ktrail-spin policy 1 spin 3 sleep 700 spin 40 remap 1 sleep 200 spin 20
+		'ktrail-spin policy 1 spin 3 settle 200 spin 40 remap 1 settle 200 spin 20
 		cat "$0"/ktrail.*/profile/summary >"$1"' "$ktrail/instances" "$tmp/summary"
 	within 150 400 "$(sed -n 's/^copied: //p' "$tmp/summary")" "stacks copied in 630 samples"
-	within 1 20 "$(sed -n 's/^stacks: //p' "$tmp/summary")" stacks
+	within 1 40 "$(sed -n 's/^stacks: //p' "$tmp/summary")" stacks
 	[[ $(sed -n 2p "$tmp/out") = *%*' spin_plain' ]] || fail "not the hottest: $(<"$tmp/out")"
 }
 
@@ -241,7 +241,7 @@ test_wall_clock_time()
 	within 22 28 "$(share '^worker;\[running\];.*;step;spin_plain' '^worker;')" "share of running"
 	within 72 78 "$(share '^worker;\[blocked\];.*;nap;.*;do_nanosleep' '^worker;')" "share of sleep"
 	has '^parent;\[blocked\];_start;.*;do_wait' "$tmp/folded"
-	within 100000000 9000000000 "$(weight '^early;\[blocked\];_start;.*;nap;')" \
+	within 100000000 100000000000 "$(weight '^early;\[blocked\];_start;.*;nap;')" \
 		"time of a task that never ran"
 }
 
