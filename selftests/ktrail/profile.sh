@@ -210,11 +210,12 @@ test_the_command_unwinds_without_frame_pointers()
 }
 
 # The first 3 ms teach it, and the last 20 ms follow a change of code that makes it forget.
+# On arm64 the loader makes such a change too, as it maps code over code.
 test_the_kernel_counts_what_it_has_been_taught()
 {
 	# shellcheck disable=SC2016 # the inner shell expands them
 	exits 0 ktrail profile -F 10000 --source cpu-clock -m 1024 --exclude-kernel -- bash -c \
-		'ktrail-spin policy 1 spin 3 settle 200 spin 40 remap 1 settle 200 spin 20
+		'ktrail-spin policy 1 settle 200 spin 3 settle 200 spin 40 remap 1 settle 200 spin 20
 		cat "$0"/ktrail.*/profile/summary >"$1"' "$ktrail/instances" "$tmp/summary"
 	within 150 400 "$(sed -n 's/^copied: //p' "$tmp/summary")" "stacks copied in 630 samples"
 	within 1 40 "$(sed -n 's/^stacks: //p' "$tmp/summary")" stacks
