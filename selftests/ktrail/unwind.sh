@@ -35,6 +35,8 @@ test_stacks_are_whole_without_frame_pointers()
 
 test_every_instruction_unwinds()
 {
+	# The tables of glibc 2.36's lazy binder for arm64 are 16 bytes out.
+	[ "$HOSTTYPE" != aarch64 ] || export LD_BIND_NOW=1
 	ktrail-unwinder -s -r -c 16384 ktrail-frames obstacles >out 2>rules
 	grep -vE "$main;obstacles(;|$)" out >strays || :
 	reads strays ''
