@@ -6,7 +6,8 @@
 --
 -- They step round the quirks of version 47: it mixes up "int" and "uint" between equal sets of
 -- arguments, takes an event's flags for a nameless event, and knows neither steal time nor the
--- function of a work item that ends or is activated. Its interrupts' counters all have one name.
+-- function of a work item that ends or is activated, nor the name of a work queue. Its interrupts'
+-- counters all have one name.
 
 -- processes
 SELECT json_array(p.pid, p.name, p.cmdline, p.uid, p.start_ts, p.end_ts, parent.pid)
@@ -122,7 +123,7 @@ WHERE e.name IS NOT NULL
 -- arguments_of_events
 SELECT json_array(name, key, int_value, string_value, count(*))
 FROM ftrace_event JOIN args USING (arg_set_id)
-WHERE name NOT IN ('workqueue_execute_end', 'workqueue_activate_work')
+WHERE name NOT IN ('workqueue_execute_end', 'workqueue_activate_work') AND key != 'workqueue'
 GROUP BY name, key, int_value, string_value
 
 -- extracted_arguments
