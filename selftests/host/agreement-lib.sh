@@ -53,7 +53,7 @@ trace_holds()
 
 	while IFS=: read -r expected query; do
 		wanted+=("$expected") lines+=("$query")
-	done < <(echo "0: count(*) $problems AND name NOT GLOB '${2-}'" && cat)
+	done < <(echo "none: ifnull(group_concat(name), 'none') $problems AND name NOT GLOB '${2-}'" && cat)
 	for number in "${!lines[@]}"; do
 		echo "UNION ALL SELECT 'fact $number=' || ifnull((SELECT ${lines[number]}), 'NULL')"
 	done >facts.sql
