@@ -54,8 +54,9 @@ test_both_recorders_obey_one_config()
 		50: count(*) FROM ftrace_event WHERE name = 'sys_enter_getppid' GROUP BY utid ORDER BY 1 DESC
 		1: count(*) > 0 FROM ftrace_event WHERE name = 'hrtimer_start' AND $(arg function) = 'hrtimer_wakeup'
 	EOF
+	# In a slow guest, Perfetto can be late for its own flushes.
 	for file in perfetto.pftrace ktrail.pftrace; do
-		trace_holds "$file" <<-EOF
+		trace_holds "$file" traced_flushes_failed <<-EOF
 			bash: thread.name FROM slice $threads WHERE slice.name = 'work' AND dur > 1e7
 			1: count(*) > 0 FROM counter_track WHERE name GLOB 'num_irq*' AND name != 'num_irq_total'
 		EOF
