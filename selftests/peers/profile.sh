@@ -41,7 +41,9 @@ test_agrees_with_perf()
 
 	command -v perf >/dev/null || skip "needs perf"
 	profile -- "${work[@]}"
-	perf record -q -N -B -e cpu-clock -F 5000 --call-graph dwarf,2048 -o "$tmp/data" -- "${work[@]}"
+	# The buffer holds the whole run, however late perf comes to read it.
+	perf record -q -N -B -m 1024 -e cpu-clock -F 5000 --call-graph dwarf,2048 -o "$tmp/data" \
+		-- "${work[@]}"
 	perf script -i "$tmp/data" --no-inline -F comm,ip,sym | fold >"$tmp/perf"
 
 	for part in spin_three spin_one hot_three hot_one; do
