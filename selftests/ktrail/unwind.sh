@@ -41,7 +41,8 @@ test_every_instruction_unwinds()
 	grep -vE "$main;obstacles(;|$)" out >strays || :
 	reads strays ''
 	has ';obstacles;realigned;clock_getres@plt$' out
-	has ';obstacles;realigned;[^;]*clock_getres;[^;]+$' out
+	# The vdso, which on arm64 is reached by a tail call.
+	has ';obstacles;realigned;([^;]*clock_getres;[^;]+|__kernel_clock_getres)$' out
 	has ';obstacles;(raise|gsignal);.*;handler;getppid$' out
 	lacks ';obstacles;(handler|getppid|clock_getres)' out
 
