@@ -78,6 +78,14 @@ command_traces()
 	unload
 }
 
+library_records()
+{
+	# shellcheck disable=SC2046 # the flags are words
+	cc "$checkout/samples/sdk/frames.c" $(pkg-config --cflags --libs ktrail) -o /tmp/frames
+	KTRAIL_OUTPUT=/tmp/frames.pftrace ktrail heap -- /tmp/frames | grep 'bytes live'
+	ktrail query /tmp/frames.pftrace --assert 'SELECT count(*) = 30 FROM slice'
+}
+
 # With the sample's own Makefile, away from the rest of the sources.
 plugin_builds()
 {
@@ -115,12 +123,13 @@ prove_installation()
 	cd /tmp || exit
 	adopt_kernel
 
-	echo 1..7
+	echo 1..8
 	check "installs" install_ktrail
 	[ "$status" = 0 ] || exit 1
 	check "the command, manual, completion and mount unit are in place" files_are_in_place
 	check "modprobe loads the modules" modules_load
 	check "the command traces" command_traces
+	check "a program builds against the library, and runs under the heap profiler" library_records
 	check "a plugin builds against the installation and registers" plugin_builds
 	check "DKMS builds for a second kernel when it is added" second_kernel_gets_modules
 	check "removal leaves nothing" nothing_is_left
