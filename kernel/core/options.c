@@ -80,8 +80,10 @@ int kt_options_set(struct kt_instance *inst, u64 options)
 	if (options == old)
 		return 0;
 
-	/* A hook that sees one of these options may use the stack table at once. */
-	err = options & STACK_OPTIONS ? kt_stacks_get(inst) : 0;
+	/* A writer that sees one of these options may use the buffer or the stack table at once. */
+	err = options & BIT_ULL(KT_OPT_COPY_MARKER) ? kt_buffers_expand(inst) : 0;
+	if (!err && options & STACK_OPTIONS)
+		err = kt_stacks_get(inst);
 	if (err)
 		return err;
 

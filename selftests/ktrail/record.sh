@@ -8,7 +8,6 @@
 
 test_markers_are_copied_on_request()
 {
-	put buffer_size_kb 64
 	put "$ktrail/trace_marker" unwanted
 	put options/copy_trace_marker 1
 	put "$ktrail/trace_marker" wanted
