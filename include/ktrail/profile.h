@@ -83,7 +83,8 @@ struct kt_profile_key {
  * @copied: unless zero, the reader must unwind the user stack from its last
  *	frame on. That frame's registers follow, then this many bytes of stack.
  * @key: see above
- * @frames: innermost first
+ *
+ * The frames follow, each a __u64, innermost first.
  */
 struct kt_profile_sample {
 	__u64 period;
@@ -91,7 +92,6 @@ struct kt_profile_sample {
 	__u32 tid;
 	__u64 copied;
 	struct kt_profile_key key;
-	__u64 frames[];
 };
 
 #endif /* _KTRAIL_PROFILE_H */

@@ -30,11 +30,10 @@ static const struct {
 	const char *glob;
 	const char *texts;
 } menus[] = {
-	{ "*/current_tracer", "nop|function|function_graph|slab|slab_live|wakeup|wakeup_rt|irqsoff|"
-			      "preemptoff|softirqsoff|profile|trbe|trbe_irq|switches|none" },
-	{ "*/set_ftrace_filter",
-	  NARROW_FUNCTIONS "|vfs_read:snapshot:3|vfs_write:stacktrace|"
-			   "ksys_read:enable_event:irq:softirq_exit|!vfs_write:stacktrace" },
+	{ "*/current_tracer",
+	  "nop|function|function_graph|slab|slab_live|wakeup|wakeup_rt|irqsoff|preemptoff|softirqsoff|profile|trbe|trbe_irq|switches|none" },
+	{ "*/set_ftrace_filter", NARROW_FUNCTIONS
+	  "|vfs_read:snapshot:3|vfs_write:stacktrace|ksys_read:enable_event:irq:softirq_exit|!vfs_write:stacktrace" },
 	{ "*/set_*_function", NARROW_FUNCTIONS },
 	{ "*/set_*_notrace", NARROW_FUNCTIONS },
 	{ "*/slow_functions", NARROW_FUNCTIONS },

@@ -236,7 +236,7 @@ static void source(void)
 
 	sem_init(&stopped, 0, 0);
 	if (ktrail_source_add(&sensor) || !ktrail_source_add(&sensor) || errno != EEXIST)
-		err(1, "adding a source");
+		err(1, "adding %s", sensor.name);
 	if (number) {
 		fputs("ready\n", stderr);
 		sem_wait(&stopped);

@@ -40,7 +40,7 @@
 #ifdef __x86_64__
 #define SP(r) ((r).rsp)
 #define FP(r) ((r).rbp)
-#define LINK(r) 0
+#define LINK(r) ((void)(r), 0)
 #else
 #define SP(r) ((r).sp)
 #define FP(r) ((r).regs[29])

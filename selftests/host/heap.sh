@@ -83,6 +83,7 @@ test_forks_and_execs_have_heaps_of_their_own()
 	has ';main;drip 750$' folded
 }
 
+# shellcheck disable=SC2016 # the traced shell expands it
 test_periodic_dumps()
 {
 	ktrail heap --sample-bytes 1 --every 20ms --json --perfetto trace -o json -- sh -c \

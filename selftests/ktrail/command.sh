@@ -32,12 +32,13 @@ test_every_option_is_in_the_manual()
 {
 	local name option pages=$suite_dir/../../tools/man
 
+	cat "$suite_dir"/../../Documentation/*.md >"$tmp/guide"
 	for name in $(subcommands); do
 		has "ktrail-$name\\b" "$pages/ktrail.8"
 		sed 's/\\-/-/g' "$pages"/ktrail{,"-$name"}.8 >"$tmp/manual"
 		for option in $(ktrail "$name" --help | grep -oP '^  (-., |    )\K--[a-z_-]+'); do
 			has "$option\\b" "$tmp/manual"
-			has "$option\\b" "$suite_dir/../../Documentation/command.md"
+			has "$option\\b" "$tmp/guide"
 		done
 	done
 }

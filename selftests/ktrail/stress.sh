@@ -57,7 +57,7 @@ test_a_cpu_toggled_100_times_under_tracing()
 	: >trace
 	taskset -c 1 bash -c 'ktrail-workload syscalls 7; echo 5 >/sys/module/ktrail_test/parameters/calls'
 	equal 5 "$(count '\[001\].*ktrail_test_leaf' trace)"
-	within 7 9 "$(count '\[001\].*sys_getppid' trace)"
+	equal 7 "$(count 'ktrail-workload.*\[001\].*sys_getppid' trace)"
 }
 
 test_instances_come_and_go_under_readers_writers_and_resizes()

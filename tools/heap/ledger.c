@@ -16,7 +16,7 @@ struct heap_change {
 };
 
 struct heap_process *ledger_add_process(struct ledger *ledger, pid_t pid,
-					double (*chance)(uint64_t, uint64_t))
+					double (*chance)(uint64_t size, uint64_t interval))
 {
 	struct heap_process *process = xzalloc(1, sizeof(*process));
 

@@ -51,7 +51,7 @@ struct ledger {
 };
 
 struct heap_process *ledger_add_process(struct ledger *ledger, pid_t pid,
-					double (*chance)(uint64_t, uint64_t));
+					double (*chance)(uint64_t size, uint64_t interval));
 /* The number of a stack. A place is a return address; bits above the 48th tell uses of it apart. */
 uint32_t ledger_stack(struct ledger *ledger, struct heap_process *process, uint64_t time,
 		      const uint64_t *places, size_t depth);

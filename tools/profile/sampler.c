@@ -54,9 +54,14 @@ static size_t nr_frames_of(const struct kt_profile_sample *raw)
 	return raw->key.nr_kernel + raw->key.nr_user;
 }
 
+static const uint64_t *frames_of(const struct kt_profile_sample *raw)
+{
+	return (const uint64_t *)(raw + 1);
+}
+
 static size_t size_of(const struct kt_profile_sample *raw)
 {
-	return sizeof(*raw) + nr_frames_of(raw) * sizeof(*raw->frames) +
+	return sizeof(*raw) + nr_frames_of(raw) * sizeof(uint64_t) +
 	       (raw->copied ? REGS_BYTES + raw->copied : 0);
 }
 
@@ -75,7 +80,7 @@ static enum sample_mode mode_of(unsigned int flags)
 static void unwind_copy(struct sampler *sampler, const struct kt_profile_sample *raw,
 			struct sample *sample)
 {
-	const char *regs = (const char *)&raw->frames[nr_frames_of(raw)];
+	const char *regs = (const char *)&frames_of(raw)[nr_frames_of(raw)];
 	uint64_t *rest = &sampler->addresses[sample->nr_user - 1], known = *rest;
 	struct user_stack stack = {
 		.data = regs + REGS_BYTES,
@@ -116,7 +121,7 @@ static void name_frames(struct sampler *sampler, const struct kt_profile_sample 
 	struct frame *frame = sampler->frames;
 
 	for (size_t i = 0; i < raw->key.nr_kernel; i++) {
-		name_kernel_frame(sampler, raw->frames[i], i || sample->state != SAMPLE_RUNNING,
+		name_kernel_frame(sampler, frames_of(raw)[i], i || sample->state != SAMPLE_RUNNING,
 				  frame);
 		/* A tracepoint calls its probes from here only while it has several. */
 		if (i || !frame->name || strcmp(frame->name, "__traceiter_sched_switch") != 0)
@@ -126,7 +131,7 @@ static void name_frames(struct sampler *sampler, const struct kt_profile_sample 
 
 	sample->nr_user = raw->key.nr_user;
 	for (size_t i = 0; i < sample->nr_user; i++)
-		sampler->addresses[i] = raw->frames[raw->key.nr_kernel + i] |
+		sampler->addresses[i] = frames_of(raw)[raw->key.nr_kernel + i] |
 					(i ? FRAME_RETURN : 0);
 	if (raw->copied && sample->nr_user)
 		unwind_copy(sampler, raw, sample);

@@ -68,8 +68,7 @@ bool categories_have(const struct region *region, const char *category)
 		ON_BY_NAME
 	} verdict = BY_DEFAULT;
 
-	for_each_rule(rule, region)
-	{
+	for_each_rule(rule, region) {
 		unsigned int own =
 			(strpbrk(rule, "*?") ? OFF_BY_GLOB : OFF_BY_NAME) + (*rule == '+');
 

@@ -77,7 +77,7 @@ bool lane_renew(struct lane *lane, struct region *region)
 	}
 
 	chunk = &region->chunks[index];
-	/* Reading what its last writer left shows a race detector that that thread has finished. */
+	/* Reading what its last writer left shows a race detector that the thread has finished. */
 	atomic_exchange(&chunk->used, 0);
 	chunk->label = (struct chunk_label){ .tid = gettid(),
 					     .abandoned = lane->abandoned,

@@ -64,6 +64,7 @@ char *lobby_path(const char *source, unsigned int earlier)
 
 int lobby_open(struct lobby *lobby, const char *source)
 {
+	struct epoll_event knock = { .events = EPOLLIN };
 	struct sockaddr_un address = { .sun_family = AF_UNIX };
 	char folder[PATH_MAX];
 	int status;
@@ -86,8 +87,7 @@ int lobby_open(struct lobby *lobby, const char *source)
 	strcpy(address.sun_path, lobby->path);
 	if (lobby->fd < 0 || bind(lobby->fd, (struct sockaddr *)&address, sizeof(address)) ||
 	    chmod(lobby->path, 0666) || listen(lobby->fd, MAX_PROGRAMS) ||
-	    epoll_ctl(lobby->events, EPOLL_CTL_ADD, lobby->fd,
-		      &(struct epoll_event){ .events = EPOLLIN }))
+	    epoll_ctl(lobby->events, EPOLL_CTL_ADD, lobby->fd, &knock))
 		return fail_errno(errno, "cannot listen on %s", lobby->path);
 	return STATUS_OK;
 }

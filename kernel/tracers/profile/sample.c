@@ -71,11 +71,10 @@ static noinline bool write_sample(const struct prof *prof, const struct prof_dra
 				  enum kt_profile_kind kind, const void *copy)
 {
 	const struct kt_profile_sample *sample = &draft->sample;
+	size_t nr_frames = sample->key.nr_kernel + sample->key.nr_user;
 	struct kt_profile_piece next = { .kind = kind };
 
-	return write_part(prof, &next, draft, 0,
-			  struct_size(sample, frames,
-				      sample->key.nr_kernel + sample->key.nr_user)) &&
+	return write_part(prof, &next, draft, 0, sizeof(*sample) + nr_frames * sizeof(long)) &&
 	       (!sample->copied || (write_part(prof, &next, &draft->regs, 0, REGS_BYTES) &&
 				    write_part(prof, &next, copy, draft->from, sample->copied)));
 }

@@ -107,8 +107,7 @@ static void try_socket(const char *folder, const char *name)
 	memcpy(found.source, name, len);
 	if (strcmp(found.source, TRACK_EVENT_SOURCE) != 0 && !source_find(found.source))
 		return;
-	for_each_link(link)
-	{
+	for_each_link(link) {
 		if (!link->address.sun_family)
 			unused = link;
 		else if (!strcmp(link->address.sun_path, found.address.sun_path))
@@ -125,8 +124,7 @@ static void try_socket(const char *folder, const char *name)
 
 void client_look_around(void)
 {
-	for_each_link(link)
-	{
+	for_each_link(link) {
 		if (link->address.sun_family && link->fd < 0 &&
 		    access(link->address.sun_path, F_OK))
 			link->address.sun_family = 0;
@@ -150,14 +148,12 @@ static void *run_client(void *unused)
 		size_t count = 0;
 
 		pthread_mutex_lock(&sdk_lock);
-		for_each_link(link)
-		{
+		for_each_link(link) {
 			if (link_is_open(link))
 				serve_link(link);
 		}
 		client_look_around();
-		for_each_link(link)
-		{
+		for_each_link(link) {
 			if (link_is_open(link))
 				fds[count++] = (struct pollfd){ link->fd, POLLIN, 0 };
 		}
@@ -186,8 +182,7 @@ void client_start(void)
 
 void client_forget(void)
 {
-	for_each_link(link)
-	{
+	for_each_link(link) {
 		if (link_is_open(link) && link_is_ours(link))
 			close(link->fd);
 		*link = (struct link){};

@@ -251,8 +251,7 @@ int64_t ktrail_stop(struct ktrail_session *session)
 
 void outputs_start_sources(void)
 {
-	for_each_output(session)
-	{
+	for_each_output(session) {
 		sources_setup_wanted(session);
 		sources_start_all(session);
 	}
@@ -316,8 +315,7 @@ void outputs_finish(void)
 /* Their threads may have been in the middle of anything, so their memory is left alone. */
 void outputs_forget(void)
 {
-	for_each_output(session)
-	{
+	for_each_output(session) {
 		if (session != environment_session)
 			close(session->output->fd);
 		atomic_store(&output_rounds[slot].running, false);

@@ -50,7 +50,8 @@ void sites_start(const struct ktrail_session *session)
 {
 	pthread_mutex_lock(&sites_lock);
 	atomic_fetch_or(&started_slots, 1U << session->slot);
-	for_each_site(site) offer_site(site, session);
+	for_each_site(site)
+		offer_site(site, session);
 	pthread_mutex_unlock(&sites_lock);
 }
 
@@ -60,8 +61,7 @@ void sites_stop(const struct ktrail_session *session)
 	atomic_fetch_and(&started_slots, ~(1U << session->slot));
 	while (atomic_load(&enlisting))
 		sched_yield();
-	for_each_site(site)
-	{
+	for_each_site(site) {
 		__atomic_fetch_and(&site->sessions, ~(1U << session->slot), SITE_ORDER);
 		__atomic_store_n(&site->names[session->slot], 0, SITE_ORDER);
 	}
@@ -129,8 +129,7 @@ void sites_lock_for_fork(void)
 void sites_unlock_after_fork(bool in_child)
 {
 	if (in_child) {
-		for_each_site(site)
-		{
+		for_each_site(site) {
 			site->sessions = KTRAIL_UNSEEN_;
 			site->listed = 0;
 		}

@@ -22,8 +22,7 @@ static struct added_source {
 
 static struct added_source *entry_of(const struct ktrail_source *source)
 {
-	for_each_added(entry)
-	{
+	for_each_added(entry) {
 		if (entry->source == source)
 			return entry;
 	}
@@ -32,8 +31,7 @@ static struct added_source *entry_of(const struct ktrail_source *source)
 
 struct ktrail_source *source_find(const char *name)
 {
-	for_each_added(entry)
-	{
+	for_each_added(entry) {
 		if (entry->source && !strcmp(entry->source->name, name))
 			return entry->source;
 	}
@@ -50,8 +48,7 @@ void source_setup(struct ktrail_source *source, const struct ktrail_session *ses
 
 void sources_setup_wanted(const struct ktrail_session *session)
 {
-	for_each_added(entry)
-	{
+	for_each_added(entry) {
 		if (entry->source && !(entry->set_up >> session->slot & 1) &&
 		    categories_have(session->region, entry->source->name))
 			source_setup(entry->source, session, "");
@@ -62,8 +59,7 @@ void sources_start_all(const struct ktrail_session *session)
 {
 	unsigned int bit = 1U << session->slot;
 
-	for_each_added(entry)
-	{
+	for_each_added(entry) {
 		if (!(entry->set_up & ~entry->started & bit))
 			continue;
 		entry->started |= bit;
@@ -84,13 +80,15 @@ static void stop_source(struct added_source *entry, int slot)
 
 void sources_stop_all(const struct ktrail_session *session)
 {
-	for_each_added(entry) stop_source(entry, session->slot);
+	for_each_added(entry)
+		stop_source(entry, session->slot);
 }
 
 /* In a forked child, they run for none of the parent's sessions. */
 void sources_forget(void)
 {
-	for_each_added(entry) *entry = (struct added_source){ .source = entry->source };
+	for_each_added(entry)
+		*entry = (struct added_source){ .source = entry->source };
 }
 
 void ktrail_source_remove(struct ktrail_source *source)
@@ -110,7 +108,8 @@ void ktrail_source_remove(struct ktrail_source *source)
 static void remove_sources(void)
 {
 	pthread_mutex_lock(&sdk_lock);
-	for_each_added(entry) ktrail_source_remove(entry->source);
+	for_each_added(entry)
+		ktrail_source_remove(entry->source);
 	pthread_mutex_unlock(&sdk_lock);
 }
 
