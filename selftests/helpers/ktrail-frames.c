@@ -138,6 +138,7 @@ FRAME void libraries(char **args)
 
 static void *map_code(void)
 {
+	/* NOLINTNEXTLINE: this is what a JIT compiler does */
 	void *code = mmap(NULL, getpagesize(), PROT_READ | PROT_WRITE | PROT_EXEC,
 			  MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
 

@@ -163,6 +163,8 @@ static NOINLINE void syscalls(long rounds)
 	int fd = open("/dev/null", O_WRONLY);
 	struct stat status;
 
+	if (fd < 0)
+		err(1, "/dev/null");
 	while (rounds--) {
 		if (getppid() < 0 || fstat(fd, &status) || write(fd, "", 1) < 0)
 			err(1, "/dev/null");

@@ -91,7 +91,7 @@ static bool pick_file(struct torturer *self, char *path)
 /* One of the menu's texts, and one time in five with a byte changed. */
 static size_t pick_text(struct torturer *self, const char *path, char *text)
 {
-	const char *chosen = NULL, *next;
+	const char *chosen = "", *next;
 	size_t row = 0, len = 0, seen = 0;
 
 	while (fnmatch(menus[row].glob, path, 0))

@@ -286,8 +286,10 @@ static struct region *find_region(void)
 	char line[512];
 
 	while (maps && fgets(line, sizeof(line), maps)) {
-		if (strstr(line, "memfd:ktrail"))
+		if (strstr(line, "memfd:ktrail")) {
+			fclose(maps);
 			return (struct region *)strtoul(line, NULL, 16);
+		}
 	}
 	errx(1, "nothing is recording");
 }

@@ -52,7 +52,7 @@ static int open_trace(int root, FILE **file)
 	int fd = openat(input ? AT_FDCWD : root, path, O_RDONLY | O_CLOEXEC);
 	int status = fd < 0 ? fail_errno(errno, "cannot open %s", path) : STATUS_OK;
 
-	if (!status)
+	if (fd >= 0)
 		*file = must_have(fdopen(fd, "r"));
 	free(path);
 	return status;

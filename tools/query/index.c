@@ -38,7 +38,7 @@ uint64_t number_key(const struct column *column, int64_t value)
 static struct keys keys_of(const struct table *table, const struct column *column,
 			   const uint32_t *ranks)
 {
-	const void *data = column_width(column) ? column_data(table, column) : NULL;
+	const void *data = column_width(column) ? column_data(table, column) : "";
 
 	return (struct keys){ column->type, data, ranks, table };
 }

@@ -109,7 +109,7 @@ static bool fill(struct input *input, struct stream *stream, size_t len)
 		return span_len(stream->rest) >= len;
 	window->len = span_len(stream->rest);
 	if (window->len)
-		memmove(window->data, stream->rest.at, window->len);
+		memmove(window->data, stream->rest.at, window->len); /* NOLINT: it is not empty */
 	/* Half as much again, or damage that keeps asking for a little more would take an age. */
 	while (window->len < len + len / 2 && !input->drained)
 		read_more(input);
@@ -141,7 +141,7 @@ static enum framing frame(struct input *input, struct stream *stream, struct spa
 		return FRAME_BAD;
 	header = rest.at - stream->rest.at;
 	room = fill(input, stream, header + len);
-	packet->at = stream->rest.at + header;
+	packet->at = stream->rest.at + header; /* NOLINT: a stream with a header has bytes */
 	packet->end = room ? packet->at + len : stream->rest.end;
 	return room ? FRAME_WHOLE : FRAME_CUT;
 }

@@ -54,6 +54,8 @@ void background_ready(int ready)
 	struct stat st;
 
 	setsid();
+	if (null < 0)
+		exit(fail_errno(errno, "cannot open /dev/null"));
 	dup2(null, STDIN_FILENO);
 	dup2(null, STDOUT_FILENO);
 	/* Whoever reads a pipe would wait for its end. A terminal or a log can go on hearing. */

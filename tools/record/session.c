@@ -199,6 +199,8 @@ static int serve_clone(struct session *session, const struct request *request)
 {
 	int status, own = dup(STDERR_FILENO);
 
+	if (own < 0)
+		return fail_errno(errno, "cannot answer ktrail clone");
 	dup2(request->messages, STDERR_FILENO);
 	status = clone_to(session, request->file, request->text);
 	dup2(own, STDERR_FILENO);
