@@ -132,8 +132,8 @@ static bool runs_program(const char *pid, const struct strlist *globs)
 	return found;
 }
 
-int tasks_for_each_running(const struct strlist *globs, int (*visit)(pid_t pid, void *data),
-			   void *data)
+int tasks_visit_running(const struct strlist *globs, int (*visit)(pid_t pid, void *data),
+			void *data)
 {
 	struct strlist names = {};
 	int status = STATUS_OK;

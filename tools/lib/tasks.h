@@ -28,8 +28,8 @@ int tasks_trace_others(int dir, const struct pid_filter *filter);
  * Call @visit, until it fails, for each process whose argv[0] matches one of
  * @globs. As in Perfetto, that is all of it if the glob starts with "/", or else its last part.
  */
-int tasks_for_each_running(const struct strlist *globs, int (*visit)(pid_t pid, void *data),
-			   void *data);
+int tasks_visit_running(const struct strlist *globs, int (*visit)(pid_t pid, void *data),
+			void *data);
 
 /* Processes whose end is awaited. All zeroes is none. */
 struct watch {

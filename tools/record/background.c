@@ -2,6 +2,7 @@
 /* Going on in the background, but only once nothing more can stop the start. */
 #include <errno.h>
 #include <fcntl.h>
+#include <stdlib.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>

@@ -48,7 +48,7 @@ static int heapprofd_open(struct source *source)
 
 	for (size_t i = 0; !status && i < config->n_pid; i++)
 		status = heap_attach(profiler, (pid_t)MIN(config->pid[i], INT32_MAX));
-	status = status ?: tasks_for_each_running(&programs, attach, profiler);
+	status = status ?: tasks_visit_running(&programs, attach, profiler);
 	if (!status && !command && !profiler->probed)
 		return fail(STATUS_USAGE,
 			    "%s needs a pid, a process_cmdline that is running, or -- CMD",

@@ -75,7 +75,7 @@ static int choose_scope(int dir, const Pf__Scope *scope)
 
 	for (size_t i = 0; !status && i < scope->n_target_pid; i++)
 		status = choose_process(scope->target_pid[i], &chosen);
-	status = status ?: tasks_for_each_running(&programs, choose_process, &chosen);
+	status = status ?: tasks_visit_running(&programs, choose_process, &chosen);
 	if (!status && !chosen.count)
 		return fail(STATUS_FAILED, "no process matches target_cmdline");
 	return status;
