@@ -9,7 +9,7 @@ export DESTDIR PREFIX SUITES JOBS
 STOCK_KERNELS	:= 6.1 6.12 6.12-rt 7.3 arm64
 PEERS		:= bpftrace linux-perf stress-ng trace-cmd
 # The TRBE tests walk through arm64 programs, and compare with OpenCSD's own reader.
-TRBE_PEERS	:= gcc-aarch64-linux-gnu libopencsd-bin
+TRBE_PEERS	:= gawk gcc-aarch64-linux-gnu libopencsd-bin
 GUEST		:= selftests/guest
 CPUS		:= $(shell nproc)
 
