@@ -47,7 +47,7 @@ test_completion()
 {
 	# shellcheck source=tools/completion.bash
 	. "$suite_dir/../../tools/completion.bash"
-	equal status "$(completes st)"
+	equal status "$(completes sta)"
 	equal --limit "$(completes function --li)"
 	equal functions "$(completes list f)"
 	equal ktrail_test_leaf "$(completes function -l ktrail_test_le)"
