@@ -38,10 +38,10 @@ deb: ## build the Debian packages in build/deb
 demo: ## trace a workload in a guest
 	@$(GUEST)/run -k $(or $(KERNEL),6.12) -- selftests/demo.sh
 
-test: test-unit ## run the unit and host tests, then the suites on KERNEL (default: 6.12 6.1:core)
+test: test-unit ## run the unit and host tests, then the suites on KERNEL (default: 6.12:quick)
 	@scripts/need-packages trace-cmd
-	@$(GUEST)/test selftests/ktrail $(or $(KERNEL),6.12 6.1:core)
-	@$(if $(SUITES),,$(MAKE) test-recordings)
+	@$(GUEST)/test selftests/ktrail $(or $(KERNEL),6.12:quick)
+	@$(if $(SUITES),,$(if $(KERNEL),$(MAKE) test-recordings))
 
 test-recordings: ## record in a guest, and read the files with TRACE_PROCESSOR and with ktrail
 	@selftests/recordings/run $(firstword $(KERNEL) 6.12)

@@ -6,6 +6,7 @@
 #   # kernels: debug 6.12   only on these kernels
 #   # guest: --icount       in a guest of its own, with these options of run
 #   # timeout: 300          seconds allowed; tripled on the slow kernels
+#   # slow: yes             not in KERNEL:quick
 
 # header SUITE KEY
 header()

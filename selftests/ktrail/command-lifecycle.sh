@@ -2,6 +2,8 @@
 # SPDX-License-Identifier: GPL-2.0-only
 #
 # However a tracing subcommand ends, it shows what it has and leaves nothing behind.
+#
+# slow: yes
 
 # shellcheck source=selftests/ktrail/command-lib.sh
 . "$(dirname "$0")/command-lib.sh"

@@ -4,6 +4,7 @@
 # Loading on demand, and ktrail doctor. The last tests lock the kernel down for good.
 #
 # guest: --smp 2
+# slow: yes
 
 # shellcheck source=selftests/ktrail/command-lib.sh
 . "$(dirname "$0")/command-lib.sh"

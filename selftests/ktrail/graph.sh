@@ -2,6 +2,8 @@
 # SPDX-License-Identifier: GPL-2.0-only
 #
 # function_graph, the function profiler, and the watch for slow calls.
+#
+# slow: yes
 
 # shellcheck source=selftests/ktrail/graph-lib.sh
 . "$(dirname "$0")/graph-lib.sh"

@@ -4,6 +4,7 @@
 # The latency tracers, against stalls of known length. Time is counted, so the host cannot add to it.
 #
 # guest: --icount
+# slow: yes
 
 # shellcheck source=selftests/ktrail/latency-lib.sh
 . "$(dirname "$0")/latency-lib.sh"

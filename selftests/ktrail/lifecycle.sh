@@ -2,6 +2,8 @@
 # SPDX-License-Identifier: GPL-2.0-only
 #
 # Loading, unloading, plugins, and who may use the files.
+#
+# slow: yes
 
 # shellcheck source=selftests/ktrail/lib.sh
 . "$(dirname "$0")/lib.sh"

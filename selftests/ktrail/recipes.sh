@@ -5,6 +5,7 @@
 #
 # guest: --icount
 # kernels: 6.12
+# slow: yes
 
 # shellcheck source=selftests/ktrail/latency-lib.sh
 . "$(dirname "$0")/latency-lib.sh"

@@ -2,6 +2,8 @@
 # SPDX-License-Identifier: GPL-2.0-only
 #
 # ktrail slab: trace, top, leaks and history.
+#
+# slow: yes
 
 # shellcheck source=selftests/ktrail/command-lib.sh
 . "$(dirname "$0")/command-lib.sh"

@@ -6,6 +6,7 @@
 #
 # guest: --append slub_debug=T,ktrail_test
 # kernels: 6.1 6.12 6.12-rt 7.3 arm64
+# slow: yes
 
 # shellcheck source=selftests/ktrail/lib.sh
 . "$(dirname "$0")/lib.sh"

@@ -7,6 +7,7 @@
 #
 # guest: --smp 2
 # kernels: 6.12 6.12-rt debug
+# slow: yes
 
 # shellcheck source=selftests/ktrail/lib.sh
 . "$(dirname "$0")/lib.sh"

@@ -4,6 +4,7 @@
 # Debian's trace-cmd, unchanged, on ktrail: and so trace_pipe_raw and the formats.
 #
 # kernels: 6.1 6.12 7.3 debug
+# slow: yes
 
 # shellcheck source=selftests/ktrail/lib.sh
 . "$(dirname "$0")/lib.sh"

@@ -2,6 +2,8 @@
 # SPDX-License-Identifier: GPL-2.0-only
 #
 # ktrail trbe status and record, on the model. host/trbe.sh has more of decode.
+#
+# slow: yes
 
 # shellcheck source=selftests/ktrail/command-lib.sh
 . "$(dirname "$0")/command-lib.sh"
