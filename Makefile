@@ -46,9 +46,11 @@ test: test-unit ## run the unit and host tests, then the suites on KERNEL (defau
 test-recordings: ## record in a guest, and read the files with TRACE_PROCESSOR and with ktrail
 	@selftests/recordings/run $(firstword $(KERNEL) 6.12)
 
+# What the guests need is fetched meanwhile. They wait for it, or meet its error again.
 test-unit:
 	@$(GUEST)/provision
 	@scripts/need-packages $(TRBE_PEERS)
+	@$(GUEST)/provision 6.12 source qemu >/dev/null 2>&1 &
 	@$(if $(SUITES),,$(MAKE) -j $(CPUS) -C selftests unit)
 	@$(MAKE) -j $(CPUS) -C selftests host
 

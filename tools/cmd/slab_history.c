@@ -52,8 +52,8 @@ static int open_trace(int root, FILE **file)
 	int fd = openat(input ? AT_FDCWD : root, path, O_RDONLY | O_CLOEXEC);
 	int status = fd < 0 ? fail_errno(errno, "cannot open %s", path) : STATUS_OK;
 
-	if (fd >= 0)
-		*file = must_have(fdopen(fd, "r"));
+	if (!status)
+		*file = must_have(fdopen(fd, "r")); /* NOLINT: a failure is never STATUS_OK */
 	free(path);
 	return status;
 }

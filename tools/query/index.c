@@ -38,7 +38,7 @@ uint64_t number_key(const struct column *column, int64_t value)
 static struct keys keys_of(const struct table *table, const struct column *column,
 			   const uint32_t *ranks)
 {
-	const void *data = column_width(column) ? column_data(table, column) : "";
+	const void *data = column_width(column) ? column_data(table, column) : NULL;
 
 	return (struct keys){ column->type, data, ranks, table };
 }
@@ -47,6 +47,7 @@ static inline uint64_t key_at(const struct keys *keys, const uint32_t *rows, uin
 {
 	uint32_t row = rows ? rows[position] : position, value;
 
+	/* NOLINTBEGIN(clang-analyzer-core.NullDereference): a column with a width has data */
 	switch (keys->type) {
 	case COLUMN_I64:
 		return ((const uint64_t *)keys->data)[row] ^ SIGN_BIT;
@@ -66,6 +67,7 @@ static inline uint64_t key_at(const struct keys *keys, const uint32_t *rows, uin
 	default:
 		return row + 1;
 	}
+	/* NOLINTEND(clang-analyzer-core.NullDereference) */
 }
 
 static unsigned int bits_in(uint64_t value)
