@@ -13,6 +13,7 @@
 #include <sys/ioctl.h>
 
 #include "allocator.h"
+#include "backlog.h"
 #include "bpf.h"
 #include "lib/diag.h"
 #include "lib/file.h"
@@ -56,23 +57,6 @@ static const struct allocator_call calls[] = {
 		.regs[29] = (r)[0], .regs[30] = (r)[1], .sp = (r)[2], .pc = (r)[3] })
 #endif
 
-struct report_record {
-	struct perf_event_header header;
-	uint32_t pid, tid;
-	uint64_t time;
-	uint32_t raw_size;
-	struct call_report report;
-	uint32_t padding;
-} __attribute__((packed, aligned(8)));
-
-struct sample_record {
-	struct report_record common;
-	uint64_t abi;
-	uint64_t registers[4];
-	uint64_t stack_size;
-	char stack[]; /* and then how much of it is filled */
-};
-
 struct call_event {
 	uint64_t time;
 	uint32_t pid, tid;
@@ -93,6 +77,7 @@ struct probed {
 	int ready; /* an epoll descriptor */
 	struct perf_ring *rings; /* two for each CPU: reports, then samples */
 	size_t nr_rings;
+	struct backlog *backlog;
 	uint64_t lost;
 	struct buf probes; /* descriptors */
 	struct dict processes; /* struct heap_process *, by PID */
@@ -132,7 +117,8 @@ static int open_rings(struct probed *probed)
 		if (err && err != ENODEV)
 			return fail_errno(err, "cannot make a perf buffer");
 	}
-	return STATUS_OK;
+	probed->backlog = backlog_open(probed->rings, probed->nr_rings, probed->ready);
+	return probed->backlog ? STATUS_OK : STATUS_FAILED;
 }
 
 struct probed *probed_open(struct ledger *ledger, int *status)
@@ -228,7 +214,7 @@ int probed_add(struct probed *probed, pid_t pid)
 
 int probed_fd(const struct probed *probed)
 {
-	return probed->ready;
+	return backlog_fd(probed->backlog);
 }
 
 static struct heap_process *process_of(struct probed *probed, pid_t pid)
@@ -240,34 +226,32 @@ static struct heap_process *process_of(struct probed *probed, pid_t pid)
 static uint32_t unwind_sample(struct probed *probed, const struct sample_record *sample)
 {
 	struct user_stack stack = { .regs = REGISTERS_FROM(sample->registers),
-				    .data = sample->stack };
+				    .data = sample->stack,
+				    .size = sample->stack_size };
 	const struct report_record *common = &sample->common;
 	uint64_t places[HEAP_MAX_DEPTH];
 	size_t depth;
 
-	if (sample->abi && sample->stack_size)
-		stack.size = *(const uint64_t *)(sample->stack + sample->stack_size);
 	depth = unwind_user(probed->ledger->spaces, common->pid, common->time, &stack, places,
 			    ARRAY_SIZE(places), NULL);
 	return ledger_stack(probed->ledger, process_of(probed, common->pid), common->time,
 			    places + 1, depth - !!depth);
 }
 
-static void read_ring(struct probed *probed, struct perf_ring *ring, bool has_stacks)
+static void read_records(struct probed *probed)
 {
 	const struct report_record *record;
 
-	probed->records.len = 0;
-	perf_ring_take(ring, &probed->records);
+	backlog_take(probed->backlog, &probed->records);
 	for (size_t at = 0; at < probed->records.len; at += record->header.size) {
 		struct call_event event;
 
 		record = (const void *)(probed->records.data + at);
-		if (record->header.type != PERF_RECORD_SAMPLE || !process_of(probed, record->pid))
+		if (!process_of(probed, record->pid))
 			continue;
 		event = (struct call_event){ record->time, record->pid, record->tid, record->report,
 					     NO_STACK };
-		if (has_stacks)
+		if (record->header.size > sizeof(*record))
 			event.stack = unwind_sample(probed, (const void *)record);
 		buf_add(&probed->events, &event, sizeof(event));
 	}
@@ -313,9 +297,7 @@ void probed_read(struct probed *probed, uint64_t time)
 	size_t count, done = 0;
 	uint64_t lost;
 
-	perf_rings_acknowledge(probed->ready);
-	for (size_t i = 0; i < probed->nr_rings; i++)
-		read_ring(probed, &probed->rings[i], i % 2);
+	read_records(probed);
 	events = (struct call_event *)probed->events.data;
 	count = probed->events.len / sizeof(*events);
 	if (count)
@@ -347,6 +329,7 @@ uint64_t probed_close(struct probed *probed)
 	uint64_t lost = count_losses(probed);
 
 	probed_stop(probed);
+	backlog_close(probed->backlog);
 	for (size_t i = 0; i < probed->nr_rings; i++)
 		perf_ring_close(&probed->rings[i]);
 	close_if_open(probed->maps.reports);

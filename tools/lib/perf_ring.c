@@ -62,19 +62,30 @@ size_t perf_ring_unread(const struct perf_ring *ring)
 	return __atomic_load_n(&ring->page->data_head, __ATOMIC_ACQUIRE) - ring->page->data_tail;
 }
 
+void perf_ring_peek(const struct perf_ring *ring, size_t offset, void *to, size_t len)
+{
+	const char *data = (const char *)ring->page + getpagesize();
+	size_t at = (ring->page->data_tail + offset) % ring->size;
+	size_t first = MIN(len, ring->size - at);
+
+	memcpy(to, data + at, first);
+	memcpy((char *)to + first, data, len - first);
+}
+
+void perf_ring_skip(struct perf_ring *ring, size_t len)
+{
+	__atomic_store_n(&ring->page->data_tail, ring->page->data_tail + len, __ATOMIC_RELEASE);
+}
+
 size_t perf_ring_take(struct perf_ring *ring, struct buf *records)
 {
-	size_t len = perf_ring_unread(ring), at, first;
-	const char *data;
+	size_t len = perf_ring_unread(ring);
 
 	if (!len)
 		return 0;
-	data = (const char *)ring->page + getpagesize();
-	at = ring->page->data_tail % ring->size;
-	first = MIN(len, ring->size - at);
-	buf_add(records, data + at, first);
-	buf_add(records, data, len - first);
-	__atomic_store_n(&ring->page->data_tail, ring->page->data_tail + len, __ATOMIC_RELEASE);
+	perf_ring_peek(ring, 0, buf_reserve(records, len), len);
+	records->len += len;
+	perf_ring_skip(ring, len);
 	return len;
 }
 

@@ -31,6 +31,9 @@ void perf_ring_close(struct perf_ring *ring);
 void perf_rings_acknowledge(int ready);
 
 size_t perf_ring_unread(const struct perf_ring *ring);
+/* For a ring that has unread records: copy bytes from @offset into them, or have done with some. */
+void perf_ring_peek(const struct perf_ring *ring, size_t offset, void *to, size_t len);
+void perf_ring_skip(struct perf_ring *ring, size_t len);
 /* Move the records to the end of @records. Returns their size. */
 size_t perf_ring_take(struct perf_ring *ring, struct buf *records);
 /* Zeroes if they cannot be read. */

@@ -108,6 +108,7 @@ static void clear(struct kt_instance *inst, void *state)
 		memset(prof->cpus[cpu].stats, 0, sizeof(prof->cpus[cpu].stats));
 	if (prof->sleepers)
 		prof_wall_clear(prof);
+	prof_wall_watch(inst, prof);
 	if (prof->table)
 		kt_table_clear(prof->table);
 	/* [cleared] */
@@ -122,6 +123,7 @@ static const struct kt_tracer tracers[] = {
 		.stop = stop,
 		.update = update,
 		.clear = clear,
+		.switched = prof_wall_watch,
 	},
 	{},
 };

@@ -104,6 +104,7 @@ struct prof_cpu {
  * @rules: how to step out of user frames
  * @epochs: by PID, how often a process's code has been replaced
  * @sleepers: the tasks that are being timed; NULL unless wall is set
+ * @watched_since: a sleeper that is not being timed has not run since then
  */
 struct prof {
 	struct prof_settings wanted;
@@ -129,6 +130,7 @@ struct prof {
 	struct prof_rules *rules;
 	u32 epochs[PROF_EPOCHS];
 	struct prof_bucket *sleepers;
+	u64 watched_since;
 };
 
 /* Whether a hook may take a sample. */
@@ -198,6 +200,7 @@ void prof_tick(struct prof_cpu *cpu, struct pt_regs *regs, u64 period);
 /* wall.c */
 int prof_wall_start(struct kt_instance *inst, struct prof *prof);
 void prof_wall_stop(struct prof *prof);
+void prof_wall_watch(struct kt_instance *inst, void *state);
 void prof_wall_clear(struct prof *prof);
 int prof_settle_store(struct kt_instance *inst, void *state, char *text);
 

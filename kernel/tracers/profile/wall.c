@@ -65,7 +65,8 @@ static void credit(struct prof *prof, struct prof_bucket *bucket, int way)
 }
 
 /* Start to time a task. The bucket is locked. */
-static void begin(struct prof *prof, struct prof_bucket *bucket, pid_t tid, u32 id, bool runnable)
+static void begin(struct prof *prof, struct prof_bucket *bucket, pid_t tid, u32 id, bool runnable,
+		  u64 since)
 {
 	int way = find_way(bucket, tid);
 
@@ -77,7 +78,7 @@ static void begin(struct prof *prof, struct prof_bucket *bucket, pid_t tid, u32 
 	}
 	WRITE_ONCE(bucket->tids[way], tid);
 	bucket->sleepers[way] = (struct sleeper){
-		.since = ktime_get_mono_fast_ns(),
+		.since = since,
 		.id = id,
 		.state = runnable ? KT_PROFILE_RUNNABLE : KT_PROFILE_BLOCKED,
 	};
@@ -121,7 +122,7 @@ static void leave(struct prof *prof, unsigned long site, bool runnable)
 	if (id < 0)
 		return;
 	raw_spin_lock(&bucket->lock);
-	begin(prof, bucket, current->pid, id, runnable);
+	begin(prof, bucket, current->pid, id, runnable, ktime_get_mono_fast_ns());
 	raw_spin_unlock(&bucket->lock);
 }
 
@@ -162,6 +163,7 @@ static unsigned long switches_of(const struct task_struct *task)
 static void adopt(struct prof *prof, struct prof_draft *draft, struct task_struct *task)
 {
 	struct prof_bucket *bucket = bucket_of(prof, task->pid);
+	u64 since = min(max(prof->watched_since, task->start_time), ktime_get_mono_fast_ns());
 	unsigned long switches = switches_of(task);
 	bool wanted;
 	void *copy;
@@ -183,7 +185,7 @@ static void adopt(struct prof *prof, struct prof_draft *draft, struct task_struc
 	if (!kt_task_on_cpu(task) && switches_of(task) == switches) {
 		id = prof_submit(prof, draft, KT_PROFILE_SLEEP, copy);
 		if (id >= 0)
-			begin(prof, bucket, task->pid, id, task_is_running(task));
+			begin(prof, bucket, task->pid, id, task_is_running(task), since);
 	}
 	raw_spin_unlock_irq(&bucket->lock);
 	kvfree(copy);
@@ -208,6 +210,7 @@ static struct task_struct *next_task_from(int *number)
 static int settle(struct prof *prof)
 {
 	struct prof_draft *draft = kvmalloc(sizeof(*draft), GFP_KERNEL);
+	u64 start = ktime_get_mono_fast_ns();
 	struct task_struct *task;
 	int way, number = 1;
 
@@ -226,6 +229,7 @@ static int settle(struct prof *prof)
 		put_task_struct(task);
 		cond_resched();
 	}
+	prof->watched_since = start;
 	kvfree(draft);
 	return 0;
 }
@@ -239,6 +243,14 @@ int prof_settle_store(struct kt_instance *inst, void *state, char *text)
 	if (!prof->sleepers)
 		return kt_refuse(inst, -EINVAL, "set wall and select the tracer first");
 	return kt_is_tracing(inst) ? settle(prof) : 0;
+}
+
+/* Call it when the counts start afresh, or recording is switched. */
+void prof_wall_watch(struct kt_instance *inst, void *state)
+{
+	struct prof *prof = state;
+
+	prof->watched_since = kt_is_tracing(inst) ? ktime_get_mono_fast_ns() : U64_MAX;
 }
 
 void prof_wall_clear(struct prof *prof)
