@@ -5,6 +5,7 @@
 #
 # slow: yes
 
+# shellcheck disable=SC2119 # the arguments of the helpers are optional
 # shellcheck source=selftests/ktrail/graph-lib.sh
 . "$(dirname "$0")/graph-lib.sh"
 

@@ -3,6 +3,7 @@
 #
 # function_graph, the function profiler, and the watch for slow calls.
 
+# shellcheck disable=SC2119 # the arguments of the helpers are optional
 # shellcheck source=selftests/ktrail/graph-lib.sh
 . "$(dirname "$0")/graph-lib.sh"
 
