@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* Claiming chunks, and waiting for one. */
 #include <errno.h>
+#include <string.h>
 #include <sys/prctl.h>
 #include <sys/syscall.h>
 #include <time.h>
@@ -79,6 +80,8 @@ bool lane_renew(struct lane *lane, struct region *region)
 	chunk = &region->chunks[index];
 	/* Reading what its last writer left shows a race detector that the thread has finished. */
 	atomic_exchange(&chunk->used, 0);
+	/* Take its lines from the collector's cache in one go, and not with a miss for each. */
+	memset(chunk->data, 0, CHUNK_ROOM);
 	chunk->label = (struct chunk_label){ .tid = gettid(),
 					     .abandoned = lane->abandoned,
 					     .abandoned_at = lane->abandoned_at };
