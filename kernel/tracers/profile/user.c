@@ -191,6 +191,8 @@ int prof_rules_alloc(struct prof *prof)
 /* An address from @limit on becomes NULL, even for a CPU that is speculating. */
 static __always_inline unsigned long __user *user_word(unsigned long address, unsigned long limit)
 {
+	/* Without five-level paging it is a constant, and too wide for x86's comparison. */
+	OPTIMIZER_HIDE_VAR(limit);
 	return (unsigned long __user *)array_index_nospec(address, limit);
 }
 

@@ -8,7 +8,7 @@ set -e
 # shellcheck source=selftests/host/lib.sh
 . "$(dirname "$0")/../lib.sh"
 
-"$top/scripts/need-packages" heaptrack libjemalloc2 python3 sqlite3
+"$top/scripts/need-packages" gcc-12 heaptrack libjemalloc2 python3 sqlite3
 tmp=$(mktemp -d)
 trap 'rm -rf "$tmp"' EXIT
 cd "$tmp"
@@ -46,6 +46,7 @@ compare sqlite3 sqlite3 :memory: "CREATE TABLE t AS SELECT value * 7919 % 100003
 	FROM generate_series(1, 1000000); CREATE INDEX i ON t (v); SELECT k, group_concat(v) FROM t GROUP BY k"
 compare python3 /usr/bin/python3 -c 'import ast, glob
 for path in sorted(glob.glob("/usr/lib/python3*/*.py")) * 2: ast.parse(open(path, "rb").read())'
-# heaptrack does not follow a child, so this runs the compiler proper.
-gcc -E -std=gnu23 "$(dirname "$(command -v ktrail)")/libktrail/ktrail.c" -o input.i
-compare gcc "$(gcc -print-prog-name=cc1)" -quiet -O2 -std=gnu23 -fpreprocessed input.i -o /dev/null
+# heaptrack does not follow a child, so this runs the compiler proper. It crashes GCC 16's.
+gcc-12 -E -std=gnu2x -D_GNU_SOURCE "$top/selftests/helpers/ktrail-workload.c" -o input.i
+compare gcc "$(gcc-12 -print-prog-name=cc1)" -quiet -O3 -g -fanalyzer -fsanitize=address,undefined \
+	-std=gnu2x -fpreprocessed input.i -o /dev/null
