@@ -19,6 +19,7 @@
  */
 #include <elf.h>
 #include <err.h>
+#include <fcntl.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -72,20 +73,22 @@ static void take_sample(pid_t tid)
 {
 	struct sample sample = { .tid = tid, .time = clock_ns(CLOCK_MONOTONIC) };
 	struct iovec regs = { &sample.stack.regs, sizeof(sample.stack.regs) };
-	struct iovec to = { xzalloc(copy_size, 1), copy_size }, from = to;
+	char *path = xasprintf("/proc/%d/mem", tid), *copy = xzalloc(copy_size, 1);
+	int memory = open(path, O_RDONLY | O_CLOEXEC);
 
-	if (ptrace(PTRACE_GETREGSET, tid, NT_PRSTATUS, &regs))
+	if (memory < 0 || ptrace(PTRACE_GETREGSET, tid, NT_PRSTATUS, &regs))
 		err(1, "cannot sample %d", tid);
 	sample.pid = nr_samples && samples[nr_samples - 1].tid == tid ?
 			     samples[nr_samples - 1].pid :
 			     process_of(tid);
-	from.iov_base = (void *)SP(sample.stack.regs);
-	sample.stack.data = to.iov_base;
-	sample.stack.size = process_vm_readv(tid, &to, 1, &from, 1, 0);
+	sample.stack.data = copy;
+	sample.stack.size = pread(memory, copy, copy_size, (off_t)SP(sample.stack.regs));
 	if (sample.stack.size > copy_size)
 		err(1, "cannot read the stack of %d", tid);
 	samples = xrealloc(samples, nr_samples + 1, sizeof(sample));
 	samples[nr_samples++] = sample;
+	close(memory);
+	free(path);
 }
 
 static void follow(char **command)
