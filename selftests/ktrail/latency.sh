@@ -345,8 +345,9 @@ test_wakeup_agrees_with_the_kernel()
 
 test_command_ranks_culprits_and_fails_over_the_threshold()
 {
-	exits 4 ktrail latency irqsoff --threshold 10ms -- \
-		sh -c "echo 12000 >$stalls/irqs; echo 5000 >$stalls/irqs; echo 30000 >$stalls/irqs"
+	# The line on standard error comes once a second.
+	exits 4 ktrail latency irqsoff --threshold 10ms -- sh -c \
+		"echo 12000 >$stalls/irqs; echo 5000 >$stalls/irqs; echo 30000 >$stalls/irqs; sleep 1.2"
 	has '^== irqsoff: [0-9]+ measured, 2 of 10.0 ms or more, the longest (29|30)\.[0-9] ms' "$tmp/out"
 	has '^method: (exact|sampled every 500 us)' "$tmp/out"
 	has '^ +16384 - +32767 +1 #' "$tmp/out"
