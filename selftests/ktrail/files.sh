@@ -32,7 +32,8 @@ test_the_header_and_lines_are_ftraces()
 			: >"$dir/trace"
 			echo hello >"$dir/trace_marker"
 			# The kernel knows a task's name only once it has been switched out.
-			sed -E 's/[0-9]/0/g; s/^[^#].{15}/TASK/; s/\] [.a-zA-Z0]{5} /] FLAGS /' \
+			sed -E -e 's/[0-9]/0/g; s/^[^#].{15}/TASK/; s/\] [.a-zA-Z0]{5} /] FLAGS /' \
+				-e 's/[ 0]{4}0\.0{6}:/TIME:/' \
 				"$dir/trace" >>"$tmp/$(basename "$(realpath "$dir/../..")")"
 		done
 	done
