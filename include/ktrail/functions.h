@@ -50,6 +50,7 @@ void kt_functions_free(struct kt_functions *functions);
 struct ftrace_regs;
 
 struct ftrace_ops {
+	unsigned long flags;
 	void (*func)(unsigned long ip, unsigned long parent, struct ftrace_ops *ops,
 		     struct ftrace_regs *regs);
 	void *private;

@@ -13,12 +13,17 @@
 #include <linux/slab.h>
 
 #include "compat/probed.gen.h"
+#include "compat/returns.h"
 
-#ifdef KT_HAVE_FTRACE_REGS_ARGUMENTS
-#define KT_FTRACE_WANT_ARGUMENTS 0
+/* Being permanent keeps kernel.ftrace_enabled from silencing a hook. */
+#ifndef CONFIG_FUNCTION_TRACER
+#define KT_SLAB_HOOK_FLAGS 0
+#define kt_ftrace_argument(regs, n) ((void)(regs), (unsigned long)(n))
+#elif defined(KT_HAVE_FTRACE_REGS_ARGUMENTS)
+#define KT_SLAB_HOOK_FLAGS FTRACE_OPS_FL_PERMANENT
 #define kt_ftrace_argument(regs, n) ftrace_regs_get_argument(regs, n)
 #else
-#define KT_FTRACE_WANT_ARGUMENTS FTRACE_OPS_FL_SAVE_REGS
+#define KT_SLAB_HOOK_FLAGS (FTRACE_OPS_FL_PERMANENT | FTRACE_OPS_FL_SAVE_REGS)
 #define kt_ftrace_argument(regs, n) regs_get_kernel_argument(ftrace_get_regs(regs), n)
 #endif
 

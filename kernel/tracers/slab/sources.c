@@ -181,8 +181,7 @@ static int hook_entries(struct kt_slab *slab)
 	}
 	hook->ops.func = on_entry;
 	hook->ops.private = slab;
-	/* Being permanent keeps kernel.ftrace_enabled from silencing it. */
-	hook->ops.flags = KT_FTRACE_WANT_ARGUMENTS | FTRACE_OPS_FL_PERMANENT;
+	hook->ops.flags = KT_SLAB_HOOK_FLAGS;
 	err = kt_hook_set(NULL, hook, &functions);
 	if (err)
 		kt_hook_release(hook);
