@@ -6,7 +6,7 @@ KDIR	?= /lib/modules/$(shell uname -r)/build
 PREFIX	?= /usr/local
 export DESTDIR PREFIX SUITES JOBS
 
-STOCK_KERNELS	:= 6.1 6.12 6.12-rt 7.3 arm64
+STOCK_KERNELS	:= 6.12 6.1 6.12-rt 7.3 arm64
 PEERS		:= bpftrace linux-perf stress-ng trace-cmd
 # The TRBE tests walk through arm64 programs, and compare with OpenCSD's own reader.
 TRBE_PEERS	:= gawk gcc-aarch64-linux-gnu libopencsd-bin
@@ -62,10 +62,8 @@ test-peers: ## compare with other tracers, on KERNEL (default: 6.12)
 test-install: ## install, use and remove ktrail in a clean Debian guest
 	@selftests/install/run
 
-test-all: ## run the suites on every kernel, then test-install
-	@$(GUEST)/build --bare 6.12
-	@$(MAKE) test KERNEL="debug $(STOCK_KERNELS)"
-	@$(MAKE) test-install
+test-all: ## run the suites on every kernel, and test-install
+	@selftests/all $(STOCK_KERNELS)
 
 torture: ## everything at once, for MINUTES (10) from SEED, on KERNEL (default: debug 6.12-rt)
 	@scripts/need-packages $(PEERS)

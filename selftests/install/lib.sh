@@ -15,6 +15,8 @@ status=0
 export DEBIAN_FRONTEND=noninteractive PATH=/usr/lib/ccache:$PATH
 export CCACHE_DIR=$SHARE/ccache CCACHE_TEMPDIR=/tmp/ccache CCACHE_COMPILERCHECK=none
 export CCACHE_NOSTATS=1 CCACHE_SLOPPINESS=include_file_ctime,include_file_mtime
+# Under emulation, hashing the headers of one file takes seconds.
+CCACHE_SLOPPINESS+=,file_stat_matches,file_stat_matches_ctime
 export CCACHE_DEPEND=1 CCACHE_NOHASHDIR=1
 
 # check DESCRIPTION FUNCTION: every command in FUNCTION must succeed.

@@ -2,6 +2,8 @@
 # SPDX-License-Identifier: GPL-2.0-only
 #
 # The ktrail command: its command line, status and list.
+#
+# kernels: 6.12 arm64
 
 # shellcheck source=selftests/ktrail/command-lib.sh
 . "$(dirname "$0")/command-lib.sh"
