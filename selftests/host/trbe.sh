@@ -213,6 +213,17 @@ test_damage_is_reported()
 	fails_with "manifest: line 7 is not valid" ktrail trbe decode capture
 }
 
+test_a_misprediction_of_no_branch_is_damage()
+{
+	capture 1 2000
+	# A synchronisation, an address, and then the misprediction.
+	printf '\0\0\0\0\0\0\0\0\0\0\0\200\1\0\225\1\60' |
+		dd of=capture/cpu0.bin conv=notrunc status=none
+	# What OpenCSD does with it depends on the state of its heap.
+	ktrail trbe decode capture --folded >folded 2>err || equal 1 $? status
+	has 'corrupt=|cpu0.bin has damage that OpenCSD cannot get past' err
+}
+
 test_a_capture_may_have_crlf()
 {
 	capture k 20

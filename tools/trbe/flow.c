@@ -8,6 +8,7 @@
  */
 #include <errno.h>
 #include <fcntl.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -172,6 +173,23 @@ static void operate(struct lane *lane, ocsd_datapath_op_t op)
 	opencsd.dt_process_data(lane->tree, op, 0, 0, NULL, NULL);
 }
 
+static const struct lane *volatile in_opencsd;
+
+/* OpenCSD 1.3.3 follows a stale pointer if it is told of a misprediction when it has no branch. */
+static void on_fault(int number)
+{
+	const struct lane *lane = in_opencsd;
+
+	if (lane)
+		_exit(fail(
+			STATUS_FAILED,
+			"%s/cpu%u.bin has damage that OpenCSD cannot get past, soon after byte %llu",
+			lane->capture->path, lane->unit->cpu,
+			(unsigned long long)lane->piece.offset));
+	signal(number, SIG_DFL);
+	raise(number);
+}
+
 static void decode_bytes(struct lane *lane, const uint8_t *data, uint32_t size)
 {
 	while (size) {
@@ -228,7 +246,9 @@ static int feed(struct lane *lane)
 		return next_piece(lane);
 	if (fread(data, 1, size, lane->trace) != size)
 		return damaged(lane, "bin", "is shorter than its index says");
+	in_opencsd = lane;
 	decode_bytes(lane, data, size);
+	in_opencsd = NULL;
 	lane->piece.offset += size;
 	lane->piece.chunk.size -= size;
 	return STATUS_OK;
@@ -321,6 +341,7 @@ static int lane_open(struct lane *lane)
 	if (!lane->index)
 		return STATUS_FAILED;
 
+	signal(SIGSEGV, on_fault);
 	lane->tree = opencsd.create_dcd_tree(OCSD_TRC_SRC_SINGLE, 0);
 	if (!lane->tree ||
 	    opencsd.dt_create_decoder(lane->tree, OCSD_BUILTIN_DCD_ETE,
