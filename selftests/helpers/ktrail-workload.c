@@ -9,11 +9,13 @@
 #include <err.h>
 #include <fcntl.h>
 #include <net/if.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/ioctl.h>
 #include <sys/mman.h>
+#include <sys/prctl.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
@@ -65,6 +67,8 @@ static void pipes(long rounds)
 	must(pipe(there), "pipe");
 	must(pipe(back), "pipe");
 	child = (pid_t)must(fork(), "fork");
+	if (!child)
+		must(prctl(PR_SET_PDEATHSIG, SIGKILL), "prctl");
 	while (rounds--) {
 		if (child)
 			must(write(there[1], buffer, 1), "write");

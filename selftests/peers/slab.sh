@@ -55,6 +55,7 @@ test_agrees_with_slubs_own_accounting()
 	echo 1 >slab/settle
 	cat slab/usage >"$tmp/usage"
 	lacks '^#' "$tmp/usage"
+	# SLUB has no accounts for large objects, or for kmemleak's own.
 	while read -r cache; do
 		# This empties KASAN's quarantine.
 		echo 1 >"/sys/kernel/slab/$cache/shrink"
@@ -62,7 +63,7 @@ test_agrees_with_slubs_own_accounting()
 		ours=$(awk -v cache="$cache" '$6 == cache { n += $1 } END { print n }' "$tmp/usage")
 		within "$least" "$most" "$ours" "$cache"
 		((caches++, exact += least == most, total += ours, 1))
-	done < <(awk '$6 != "kmalloc-large" { print $6 }' "$tmp/usage" | sort -u)
+	done < <(awk '$6 !~ /^(kmalloc-large|kmemleak_object)$/ { print $6 }' "$tmp/usage" | sort -u)
 	echo "# $(slab_stat allocations) allocations, $total outstanding, $caches caches, $exact exact" >&3
 	within 10000 100000000 "$(slab_stat allocations)" allocations
 	within $((caches / 2)) "$caches" "$exact" "caches for which SLUB gives one number"
