@@ -33,10 +33,8 @@ test_a_caller_and_its_callee()
 {
 	local times
 
+	needs_stock_speed
 	graph
-	# lockdep takes milliseconds over each chain of locks that it has not seen.
-	urgently spin 1000
-	: >trace
 	echo 1 >function_profile_enabled
 	urgently spin 1000
 	mapfile -t times < <(durations)

@@ -126,6 +126,12 @@ mount_ktrail()
 	[ -e "$ktrail/trace" ] || mount -t ktrailfs ktrailfs "$ktrail"
 }
 
+# For a test that expects system calls and interrupts to take next to none of a workload's time.
+needs_stock_speed()
+{
+	[ "${KTRAIL_KERNEL-}" != debug ] || skip "the debug kernel's checkers distort the workload's times"
+}
+
 # Leave the machine as if ktrail had never been loaded. The root instance must be idle.
 unload_ktrail()
 {

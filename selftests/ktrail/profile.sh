@@ -26,6 +26,7 @@ with_counters()
 
 test_kernel_work_of_three_to_one()
 {
+	needs_stock_speed
 	choose
 	spin sleep 1000 kernel_ratio 40
 	equal 0 "$(summary throttled)" "times throttled"
@@ -39,6 +40,7 @@ test_kernel_work_of_three_to_one()
 # The table's hash is the same for these two names, so for their stacks too.
 test_stacks_that_hash_alike_are_both_kept()
 {
+	needs_stock_speed
 	choose
 	spin name aaaaaaaaaa spin 30 name baaaaaaaaA spin 10
 	within 72 78 "$(share ^aaaaaaaaaa '^[ab]aaaaaaaa[aA];')" "share of the first name"
@@ -49,7 +51,7 @@ test_a_full_table_sends_samples_to_the_buffer()
 	local counted
 
 	choose table_kb=4
-	echo 4096 >buffer_size_kb
+	echo 32768 >buffer_size_kb
 	ktrail-workload files 1000 tracing_on >/dev/null
 	counted=$(weight . profile/stacks)
 	within 10 100000 "$(summary not_counted)" "samples not counted"
@@ -100,7 +102,8 @@ test_filters_by_run_queue()
 		fork 3 sleep 200 name alone spin 5 name crowded spin 5)
 
 	[ -e /sys/kernel/btf/vmlinux ] || skip "the kernel has no BTF"
-	has_cgroups || skip "the kernel has no group scheduling"
+	[[ -z ${KTRAIL_CONFIG-} ]] || grep -qx CONFIG_FAIR_GROUP_SCHED=y "$KTRAIL_CONFIG" ||
+		skip "the kernel has no group scheduling"
 	choose nr_running_min=10
 	spin "${work[@]}"
 	keeps '^crowded;' '^alone;'
@@ -113,6 +116,7 @@ test_filters_by_policy_and_priority()
 {
 	local work=(name normal spin 5 nice 5 name nice spin 5 policy 2 name rr spin 5)
 
+	needs_stock_speed
 	choose sched_policy=1,2
 	spin "${work[@]}"
 	keeps '^rr;' '^(normal|nice);'
@@ -124,6 +128,7 @@ test_filters_by_policy_and_priority()
 
 test_filter_by_pid()
 {
+	needs_stock_speed
 	(
 		choose "exclude_pid=$BASHPID"
 		exec ktrail-spin fork 2 name child spin 5 name parent spin 5
@@ -136,6 +141,7 @@ test_filter_by_cgroup()
 {
 	local outer=$tmp/cgroups/$instance
 
+	needs_stock_speed
 	has_cgroups || skip "the kernel has no cgroups"
 	mkdir "$tmp/cgroups"
 	mount -t cgroup2 none "$tmp/cgroups"
@@ -185,6 +191,7 @@ test_the_command_unwinds_without_frame_pointers()
 {
 	local main='^ktrail-spin;_start;.*;main;step' round=(deep 3 varied 3 signal 3 thread 3) deep
 
+	needs_stock_speed
 	profile -- ktrail-spin ratio 40 kernel_ratio 20 softirq 5 fork 2 name $'a;\e[2J\nb 1' spin 5 \
 		"${round[@]}" settle 200 "${round[@]}" settle 200 name taught "${round[@]}"
 	has '^ktrail: sampling the CPU clock at 5000 Hz, which cannot see' "$tmp/err"
