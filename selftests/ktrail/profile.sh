@@ -50,8 +50,9 @@ test_a_full_table_sends_samples_to_the_buffer()
 {
 	local counted
 
+	echo 0 >tracing_on
 	choose table_kb=4
-	echo 32768 >buffer_size_kb
+	echo 4096 >buffer_size_kb
 	ktrail-workload files 1000 tracing_on >/dev/null
 	counted=$(weight . profile/stacks)
 	within 10 100000 "$(summary not_counted)" "samples not counted"
