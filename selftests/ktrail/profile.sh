@@ -103,6 +103,7 @@ test_filters_by_run_queue()
 		fork 3 sleep 200 name alone spin 5 name crowded spin 5)
 
 	[ -e /sys/kernel/btf/vmlinux ] || skip "the kernel has no BTF"
+	has_cgroups || skip "the kernel has no cgroups"
 	[[ -z ${KTRAIL_CONFIG-} ]] || grep -qx CONFIG_FAIR_GROUP_SCHED=y "$KTRAIL_CONFIG" ||
 		skip "the kernel has no group scheduling"
 	choose nr_running_min=10
